@@ -1,0 +1,41 @@
+"""Long jobs are generators that yield progress and return their result. Closing one cancels it."""
+
+from collections.abc import Callable, Generator
+from contextlib import closing
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Progress:
+    fraction: float | None  # None where the end is unknown
+    message: str = ""
+    detail: object = None  # a partial result to show at once, such as a learning curve's point
+
+
+Job = Generator[Progress, None, T]
+
+
+def finish(job: Job[T], on_progress: Callable[[Progress], object] = lambda _: None) -> T:
+    """Run a job to its end."""
+    with closing(job):
+        while True:
+            try:
+                progress = next(job)
+            except StopIteration as stop:
+                return stop.value
+            on_progress(progress)
+
+
+def stage(job: Job[T], start: float, end: float, message: str = "") -> Job[T]:
+    """Run a job as the stretch from `start` to `end` of a larger one."""
+    with closing(job):
+        while True:
+            try:
+                progress = next(job)
+            except StopIteration as stop:
+                return stop.value
+            fraction = start + (end - start) * (progress.fraction or 0)
+            yield replace(progress, fraction=fraction, message=message or progress.message)

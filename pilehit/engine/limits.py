@@ -1,0 +1,24 @@
+"""The largest input that is accepted. Each limit lies well above real use."""
+
+from dataclasses import dataclass
+
+from pilehit.engine.errors import UserError
+
+
+@dataclass(frozen=True)
+class Limit:
+    most: int
+    unit: str
+
+    def check(self, amount: float) -> None:
+        if amount > self.most:
+            raise UserError(f"{amount:,.0f} {self.unit} is more than the limit of {self.most:,}")
+
+
+FILE_BYTES = Limit(200_000_000_000, "bytes in a recording")
+TABLE_BYTES = Limit(200_000_000, "bytes in a table")
+TABLE_ROWS = Limit(1_000_000, "rows in a table")
+CHANNELS = Limit(256, "channels")
+STRIKE_SAMPLES = Limit(100_000_000, "samples in one strike")
+RATE_HZ = Limit(100_000_000_000, "samples a second")
+STRIKES = Limit(1_000_000, "strikes in a session")

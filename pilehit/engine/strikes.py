@@ -1,0 +1,73 @@
+"""What the sensors recorded."""
+
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pilehit.engine.arrays import Floats
+from pilehit.engine.setup import Sensor
+
+
+class Level(IntEnum):
+    """What a sample times its scale stands for, and so what is needed to reach the sensor."""
+
+    FULL_SCALE = 0  # a fraction of the recorder's range; needs full_scale_v and gain_db
+    INPUT_VOLTS = 1  # volts behind the preamplifier; needs gain_db
+    SENSOR_VOLTS = 2
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Hit:
+    """One sensor's record of a strike: a waveform, the instrument's parameters, or both."""
+
+    channel: int  # from 1
+    samples: NDArray[Any] = field(default_factory=lambda: np.empty(0, np.int16))  # as recorded
+    rate_hz: float = 0.0
+    start_s: float = 0.0  # the first sample on the instrument's clock, which aligns the channels
+    scale: float = 1.0
+    level: Level = Level.FULL_SCALE
+    crossing_s: float | None = None  # the instrument's own time stamp, on the same clock
+    stored: dict[str, float] = field(default_factory=dict)  # its own parameters, by SI name
+    corrected_arrival_s: float | None = None  # set by the user; from the first sample
+
+    def volts_per_unit(self, sensor: Sensor) -> float | None:
+        """Volts at the sensor for one sample unit, or None where the levels are unknown."""
+        if self.level is Level.SENSOR_VOLTS:
+            return self.scale
+        range_v = 1.0 if self.level is Level.INPUT_VOLTS else sensor.full_scale_v
+        if range_v is None or sensor.gain_db is None:
+            return None
+        return self.scale * range_v / 10 ** (sensor.gain_db / 20)
+
+    def volts(self, sensor: Sensor) -> Floats:
+        """The waveform at the sensor, or as recorded if uncalibrated. Lost samples read as zero."""
+        factor = self.volts_per_unit(sensor) or self.scale
+        volts = np.multiply(self.samples, factor, dtype=np.float32)
+        if self.samples.dtype.kind == "f":
+            volts[~np.isfinite(volts)] = 0
+        return volts
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Features:
+    """A row of ready-made features, such as arrival times or a spectrum."""
+
+    names: tuple[str, ...]
+    values: Floats
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Strike:
+    hits: tuple[Hit, ...] = ()  # a channel may be missing, or appear again after a re-trigger
+    file: str = ""  # the base name of the recording
+    features: Features | None = None
+    recorded_at: float | None = None  # seconds since 1970, where known
+    origin: str = ""  # tells apart strikes that may be equal in content, such as a table's rows
+
+    def hit(self, channel: int) -> Hit | None:
+        """A channel's first hit."""
+        hits = (hit for hit in self.hits if hit.channel == channel)
+        return min(hits, key=lambda hit: hit.start_s, default=None)

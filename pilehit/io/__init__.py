@@ -1,0 +1,1 @@
+"""Sessions, recordings, live sources, tables and reports."""
