@@ -1,0 +1,8 @@
+"""The crash-safe session file. docs/session-file.md describes its layout."""
+
+from pilehit.io.session.entries import Entry
+from pilehit.io.session.lock import SessionLocked, SessionReadOnly
+from pilehit.io.session.session import Session
+from pilehit.io.session.store import SaveFailed
+
+__all__ = ["Entry", "SaveFailed", "Session", "SessionLocked", "SessionReadOnly"]

@@ -1,0 +1,67 @@
+"""The label table."""
+
+import hashlib
+import math
+from collections.abc import Iterable, Sequence
+
+import h5py
+import numpy as np
+
+from pilehit.engine.labels import TEXT_BYTES, Label
+from pilehit.engine.positions import COORDINATES
+from pilehit.io.session.layout import TABLES, member
+from pilehit.io.session.table import Table
+
+ROW = TABLES["labels"]
+
+
+class LabelTable:
+    def __init__(self, file: h5py.File) -> None:
+        self._table = Table(member(file, "labels", ROW))
+        # Most strikes share their label with others, so each distinct row is decoded once.
+        rows = self._table.rows.view(f"V{ROW.itemsize}").tolist()
+        decoded = {row: _decode(row) for row in set(rows)}
+        self.labels = tuple(decoded[row] for row in rows)
+
+    def append(self, labels: Sequence[Label]) -> None:
+        self._table.append(_encode(labels))
+        self.labels += tuple(labels)
+
+    def update(self, changes: dict[int, Label]) -> None:
+        if not changes:
+            return
+        self._table.rows[list(changes)] = _encode(changes.values())
+        self._table.save(min(changes), max(changes))
+        self.labels = tuple(changes.get(index, old) for index, old in enumerate(self.labels))
+
+
+def labels_digest(labels: Sequence[Label]) -> int:
+    """Changes when what a model would learn changes; notes and unlabelled strikes do not count."""
+    taught = [
+        (index, label.pile, label.side, label.state, label.setup, sorted(label.position.items()))
+        for index, label in enumerate(labels)
+        if label.is_labelled and not label.excluded
+    ]
+    text = "".join(
+        f"{texts}{[f'{name}{metres:.7f}' for name, metres in position]}"
+        for *texts, position in taught
+    )
+    return int.from_bytes(hashlib.sha256(text.encode()).digest()[:8])
+
+
+def _encode(labels: Iterable[Label]) -> np.ndarray:
+    rows = [
+        (
+            *[getattr(label, name).encode() for name in TEXT_BYTES],
+            *[label.position.get(name, math.nan) for name in COORDINATES],
+        )
+        for label in labels
+    ]
+    return np.array(rows, ROW)
+
+
+def _decode(row: bytes) -> Label:
+    fields = np.frombuffer(row, ROW).item()
+    texts = {name: field.decode() for name, field in zip(TEXT_BYTES, fields, strict=False)}
+    metres = zip(COORDINATES, fields[len(TEXT_BYTES) :], strict=True)
+    return Label(position={name: m for name, m in metres if math.isfinite(m)}, **texts)

@@ -1,0 +1,124 @@
+"""Format 1 of the session file: its tables, and how they are reached safely."""
+
+from typing import Any
+
+import h5py
+import numpy as np
+from numpy.typing import DTypeLike
+
+from pilehit.engine.labels import TEXT_BYTES
+from pilehit.engine.positions import COORDINATES
+
+FORMAT_NAME = "pilehit session"
+FORMAT_VERSION = 1
+
+SAMPLE_TYPES = ("int16", "int32", "float32", "float64")
+TITLE_BYTES = 240
+ORIGIN_BYTES = 96
+_TEXT_SPAN = [("text_start", "<i8"), ("text_end", "<i8")]
+
+TABLES: dict[str, np.dtype[Any]] = {
+    "files": np.dtype([("name", "S768"), *_TEXT_SPAN]),
+    "strikes": np.dtype(
+        [
+            ("file", "<i8"),
+            ("first_hit", "<i8"),
+            ("end_hit", "<i8"),
+            ("hit_count", "<i8"),
+            ("feature_start", "<i8"),
+            ("feature_end", "<i8"),
+            ("time_s", "<f8"),
+            ("recorded_at", "<f8"),
+            ("origin", f"S{ORIGIN_BYTES}"),
+            ("digest", "<u8"),
+        ]
+    ),
+    "hits": np.dtype(
+        [
+            ("strike", "<i8"),
+            ("channel", "<i4"),
+            ("sample_type", "u1"),
+            ("level", "u1"),
+            ("sample_start", "<i8"),
+            ("sample_end", "<i8"),
+            ("rate_hz", "<f8"),
+            ("start_s", "<f8"),
+            ("scale", "<f8"),
+            ("crossing_s", "<f8"),
+            ("corrected_arrival_s", "<f8"),
+            ("digest", "<u8"),
+        ]
+    ),
+    "labels": np.dtype(
+        [(name, f"S{width}") for name, width in TEXT_BYTES.items()]
+        + [(f"{name}_m", "<f8") for name in COORDINATES]
+    ),
+    "log": np.dtype([("time", "<f8"), ("description", f"S{TITLE_BYTES}"), *_TEXT_SPAN]),
+    "entries": np.dtype(
+        [
+            ("kind", "S32"),
+            ("title", f"S{TITLE_BYTES}"),
+            ("time", "<f8"),
+            ("rank", "<i8"),
+            ("labels_digest", "<u8"),
+        ]
+    ),
+}
+
+
+class Damage(Exception):
+    """The file breaks a rule of the format."""
+
+
+def create_layout(file: h5py.File) -> None:
+    file.attrs["format"] = np.bytes_(FORMAT_NAME)
+    file.attrs["format_version"] = FORMAT_VERSION
+    for name, dtype in TABLES.items():
+        create_array(file, name, dtype)
+    for name in SAMPLE_TYPES:
+        create_array(file, f"samples/{name}", name, chunk_bytes=128 * 1024)
+    create_array(file, "features", "<f8")
+    create_array(file, "setup", "u1")
+    create_array(file, "text", "u1")
+    file.create_group("parameters")
+    file.create_group("entry")
+
+
+def create_array(
+    group: h5py.Group, name: str, dtype: DTypeLike, chunk_bytes: int = 16 * 1024
+) -> h5py.Dataset:
+    """An empty array that can grow, under checksums. A commit rewrites its last chunk."""
+    chunk = chunk_bytes // np.dtype(dtype).itemsize
+    return group.create_dataset(name, (0,), dtype, maxshape=(None,), chunks=chunk, fletcher32=True)
+
+
+def append(dataset: h5py.Dataset, values: np.ndarray) -> tuple[int, int]:
+    """Add to the end of an array, and give the span that the values took."""
+    start = len(dataset)
+    if len(values):
+        dataset.resize((start + len(values),))
+        dataset[start:] = values
+    return start, start + len(values)
+
+
+def member(group: h5py.Group, path: str, dtype: DTypeLike | None = None) -> Any:
+    """A group or array that lies wholly inside this file, so that no file makes us read another."""
+    found = group
+    for name in path.split("/"):
+        if not isinstance(found.get(name, getlink=True), h5py.HardLink):
+            raise Damage(f"{path} is missing or is a link")
+        found = found[name]
+    if isinstance(found, h5py.Dataset):
+        if found.is_virtual or found.external or found.dtype.hasobject:
+            raise Damage(f"{path} refers to data elsewhere")
+        chunk_bytes = np.prod(found.chunks or 0, dtype=float) * found.dtype.itemsize
+        if max(found.nbytes, chunk_bytes - 2**20) > found.file.id.get_filesize():
+            raise Damage(f"{path} is larger than the file")
+    if dtype is not None and (found.dtype != dtype or found.ndim != 1):
+        raise Damage(f"{path} has the wrong type")
+    return found
+
+
+def fit_text(text: str, width: int) -> bytes:
+    """UTF-8 cut to a field's width, between characters."""
+    return text.encode(errors="replace")[:width].decode(errors="ignore").encode()

@@ -1,0 +1,155 @@
+"""An open session file: transactions, recovery, and what is said of a file that will not open."""
+
+import io
+import os
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import h5py
+import msgspec
+
+from pilehit.engine.errors import UserError
+from pilehit.engine.setup import Setup
+from pilehit.io.session.contents import Contents
+from pilehit.io.session.disk import write_whole
+from pilehit.io.session.journal import JournaledFile, journal_path
+from pilehit.io.session.layout import (
+    FORMAT_NAME,
+    FORMAT_VERSION,
+    Damage,
+    append,
+    create_layout,
+)
+from pilehit.io.session.lock import SessionReadOnly, writer_lock
+from pilehit.io.session.packing import T, pack
+
+HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
+# What h5py, numpy and msgspec raise on bytes that are not what they should be.
+SYMPTOMS = (
+    *(Damage, msgspec.MsgspecError, OSError, RuntimeError),
+    *(ArithmeticError, AttributeError, LookupError, TypeError, ValueError),
+)
+READ_ATTEMPTS = 50
+# HDF5 1.8 checksums its own headers, sets no "open" flag, and is read by every MATLAB.
+LIBRARY_VERSION = ("v108", "v108")
+
+
+class SaveFailed(UserError):
+    """The disk refused a commit. The session is as it was, and the write can be tried again."""
+
+
+class Store:
+    def __init__(self, path: Path, writable: bool, new: Setup | None = None) -> None:
+        self.path, self.writable = path, writable
+        self._mutex = threading.RLock()
+        self._hdf5: h5py.File | None = None
+        real_path = path.resolve()  # two names of one file must meet at one lock and one journal
+        with ExitStack() as stack:
+            _check_access(path, writable, must_exist=new is None)
+            if writable:
+                stack.enter_context(writer_lock(real_path))
+            if new is not None:
+                _create(real_path, new)
+            self._file = stack.enter_context(JournaledFile(real_path, writable))
+            stack.callback(self._close_hdf5)
+            self._stamp = self._file.stamp
+            self._retrying(self._load)
+            if writable:
+                self._file.replay()
+            self._resources = stack.pop_all()
+
+    def read(self, action: Callable[[Contents], T]) -> T:
+        return self._retrying(lambda: action(self.contents))
+
+    @contextmanager
+    def transaction(self) -> Iterator[Contents]:
+        """All that is done inside is on disk at the end, or none of it is."""
+        if not self.writable:
+            raise SessionReadOnly(f"{self.path.name} is open read-only")
+        with self._mutex:
+            try:
+                if self._file.is_replaced:
+                    raise SaveFailed(f"{self.path.name} was replaced by another program")
+                self._file.replay()
+                yield self.contents
+                self.contents.file.flush()
+                self._file.commit()
+            except BaseException as error:
+                self._load()
+                if isinstance(error, OSError):
+                    cause = error.strerror or error
+                    raise SaveFailed(f"{self.path.name} could not be saved: {cause}") from error
+                raise
+
+    def close(self) -> None:
+        with self._mutex:
+            self._resources.close()
+
+    def _retrying(self, action: Callable[[], T]) -> T:
+        """A reader may catch another process in mid-commit; only a file at rest is damaged."""
+        with self._mutex:
+            for attempt in range(READ_ATTEMPTS):
+                if self._file.closed:
+                    raise UserError(f"{self.path.name} has been closed")
+                try:
+                    if attempt:
+                        self._load()
+                    return action()
+                except SYMPTOMS as error:
+                    symptom = error
+                    if self.writable or self._file.stamp == self._stamp:
+                        break
+            raise UserError(f"{self.path.name} is damaged: {symptom}") from symptom
+
+    def _load(self) -> None:
+        self._close_hdf5()
+        self._stamp = self._file.stamp
+        self._file.reset()
+        self._file.seek(0)
+        if self._file.read(len(HDF5_SIGNATURE)) != HDF5_SIGNATURE:
+            raise UserError(f"{self.path.name} is not a pilehit session")
+        self._hdf5 = h5py.File(self._file, "r+" if self.writable else "r", libver=LIBRARY_VERSION)
+        self._check_format(self._hdf5)
+        self.contents = Contents(self._hdf5)
+
+    def _check_format(self, file: h5py.File) -> None:
+        name = self.path.name
+        if "format_version" not in file.attrs or file.attrs.get("format") != FORMAT_NAME.encode():
+            raise UserError(f"{name} is an HDF5 file but not a pilehit session; try importing it")
+        version = int(file.attrs["format_version"])
+        if version > FORMAT_VERSION:
+            raise UserError(
+                f"{name} has format {version}, from a newer pilehit; this one reads format "
+                f"{FORMAT_VERSION}, so update it"
+            )
+
+    def _close_hdf5(self) -> None:
+        if self._hdf5:
+            self._hdf5.close()
+
+
+def _check_access(path: Path, writable: bool, must_exist: bool) -> None:
+    if must_exist and not path.is_file():
+        raise UserError(f"{path}: there is no such session file")
+    if not path.parent.is_dir():
+        raise UserError(f"{path}: the folder does not exist")
+    places = [path.parent, path] if path.exists() else [path.parent]
+    # The mode bits count too, since os.access lets an administrator write anything.
+    if writable and not all(os.access(p, os.W_OK) and p.stat().st_mode & 0o222 for p in places):
+        raise SessionReadOnly(f"{path.name} is read-only or lies in a read-only folder")
+
+
+def _create(path: Path, setup: Setup) -> None:
+    if path.exists():
+        raise UserError(f"{path.name} already exists, and is never overwritten")
+    image = io.BytesIO()
+    with h5py.File(image, "w", libver=LIBRARY_VERSION) as file:
+        create_layout(file)
+        append(file["setup"], pack(setup)[0])
+    journal_path(path).unlink(missing_ok=True)
+    try:
+        write_whole(path, image)
+    except OSError as error:
+        raise SaveFailed(f"{path.name} could not be created: {error.strerror}") from error

@@ -1,0 +1,30 @@
+"""An array of the session file that is also held in memory."""
+
+import h5py
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pilehit.io.session.layout import append
+
+
+class Table:
+    def __init__(self, dataset: h5py.Dataset) -> None:
+        self._dataset = dataset
+        self._room = dataset[:]
+        self.rows: np.ndarray = self._room
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def append(self, values: ArrayLike) -> None:
+        rows = np.asarray(values, self.rows.dtype)
+        start, end = append(self._dataset, rows)
+        if end > len(self._room):  # doubling keeps a long recording's cost per strike flat
+            self._room = np.concatenate([self.rows, np.empty(end, rows.dtype)])
+        self._room[start:end] = rows
+        self.rows = self._room[:end]
+
+    def save(self, first: int, last: int | None = None) -> None:
+        """Write rows that were changed in memory."""
+        span = slice(first, (first if last is None else last) + 1)
+        self._dataset[span] = self.rows[span]
