@@ -1,0 +1,103 @@
+"""Diagnoses, and how well they match the labels."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pilehit.engine.arrays import Bools, Floats, Ints
+
+# Outputs run from -1 to 1, so a gap runs from 0 to 2.
+SMALL_GAP = 0.5
+
+
+@dataclass(frozen=True)
+class Diagnoses:
+    """A row per record."""
+
+    states: tuple[str, ...]
+    strikes: Ints
+    outputs: Floats  # record × state, averaged over the record's windows
+    unfamiliar: Bools  # resembles no record that was trained on
+
+    @property
+    def best(self) -> Ints:
+        return self.outputs.argmax(axis=1)
+
+    @property
+    def predicted(self) -> list[str]:
+        return [self.states[state] for state in self.best]
+
+    @property
+    def gaps(self) -> Floats:
+        """The largest output minus the second largest."""
+        ordered = np.sort(self.outputs, axis=1)
+        return ordered[:, -1] - ordered[:, -2]
+
+    @property
+    def warnings(self) -> list[str]:
+        """Empty where the diagnosis is sure."""
+        runners_up = np.argsort(-self.outputs, axis=1, kind="stable")[:, 1]
+        warnings = [
+            f"unsure: could also be {self.states[state]}" if gap < SMALL_GAP else ""
+            for state, gap in zip(runners_up, self.gaps, strict=True)
+        ]
+        for row in np.flatnonzero(self.unfamiliar):
+            warnings[row] = "unsure: resembles no known state"
+        return warnings
+
+
+@dataclass(frozen=True)
+class Trial:
+    """Diagnoses of labelled records under one protocol."""
+
+    title: str  # the protocol in plain words
+    diagnoses: Diagnoses
+    actual: Ints  # indexes diagnoses.states
+    setups: tuple[str, ...]  # per record
+
+    @property
+    def confusion(self) -> Ints:
+        """Counts of records: actual state × diagnosed state."""
+        counts = np.zeros((len(self.diagnoses.states),) * 2, int)
+        np.add.at(counts, (self.actual, self.diagnoses.best), 1)
+        return counts
+
+    @property
+    def accuracy(self) -> float:
+        return float(np.mean(self.actual == self.diagnoses.best))
+
+    @property
+    def balanced_accuracy(self) -> float:
+        """The mean of each state's accuracy, so that a rare state counts as much as any."""
+        counts = self.confusion
+        totals = counts.sum(axis=1)
+        return float(np.mean(counts.diagonal()[totals > 0] / totals[totals > 0]))
+
+    @property
+    def setup_gaps(self) -> dict[str, float]:
+        names, setup = np.unique(self.setups, return_inverse=True)
+        means = np.bincount(setup, self.diagnoses.gaps) / np.bincount(setup)
+        return dict(zip(names.tolist(), means.tolist(), strict=True))
+
+    @property
+    def average_gap(self) -> float:
+        return float(np.mean(list(self.setup_gaps.values())))
+
+    @property
+    def scores(self) -> dict[str, float]:
+        return {
+            "accuracy": self.accuracy,
+            "balanced_accuracy": self.balanced_accuracy,
+            "average_gap": self.average_gap,
+            "unsure": float(np.mean([bool(warning) for warning in self.diagnoses.warnings])),
+        }
+
+
+@dataclass(frozen=True)
+class MeanSpectra:
+    """What each state looks like, and where the diagnoser looks."""
+
+    frequencies_hz: Floats  # column numbers for ready-made features that name no frequencies
+    levels_db: Floats  # state × frequency
+    chosen: Bools  # per frequency
+    is_spectrum: bool
