@@ -1,0 +1,92 @@
+"""A feed-forward network with tanh hidden units.
+
+Inside, a case is a column and every layer's input ends in a row of ones, so that a layer is one
+matrix product with the bias as the matrix's last column.
+"""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from pilehit.engine.arrays import Floats
+from pilehit.engine.metrics import as_rows
+
+
+@dataclass(frozen=True)
+class Shape:
+    sizes: tuple[int, ...]  # inputs, each hidden layer, outputs
+    tanh_outputs: bool = False
+
+    def matrices(self, weights: Floats) -> list[Floats]:
+        """A view of the flat weights for each layer."""
+        views, start = [], 0
+        for inputs, units in pairwise(self.sizes):
+            end = start + units * (inputs + 1)
+            views.append(weights[start:end].reshape(units, inputs + 1))
+            start = end
+        return views
+
+    def forward(self, matrices: list[Floats], inputs: Floats) -> tuple[list[Floats], Floats]:
+        """What goes into each layer, and what comes out of the last."""
+        feeds = [inputs]
+        for matrix in matrices[:-1]:
+            feed = np.empty((len(matrix) + 1, inputs.shape[1]), inputs.dtype)
+            units = np.matmul(matrix, feeds[-1], out=feed[:-1])
+            np.tanh(units, out=units)
+            feed[-1] = 1
+            feeds.append(feed)
+        outputs = matrices[-1] @ feeds[-1]
+        return feeds, np.tanh(outputs, out=outputs) if self.tanh_outputs else outputs
+
+    def first_weights(self, random: np.random.Generator) -> Floats:
+        """Nguyen and Widrow's start, which spreads the hidden units over their inputs' range."""
+        count = sum(units * (inputs + 1) for inputs, units in pairwise(self.sizes))
+        weights = random.uniform(-0.5, 0.5, count)
+        for matrix in self.matrices(weights)[:-1]:
+            slopes, units = matrix[:, :-1], len(matrix)
+            length = 0.7 * units ** (1 / slopes.shape[1])
+            slopes *= length / np.linalg.norm(slopes, axis=1, keepdims=True)
+            matrix[:, -1] = length * np.linspace(-1, 1, units) * np.sign(slopes[:, 0]) * (units > 1)
+        return weights
+
+
+@dataclass(frozen=True, eq=False)
+class Scaling:
+    """Maps each column's range onto [−1, 1]. A missing value and a constant column become 0."""
+
+    centre: Floats
+    half_range: Floats
+
+    @classmethod
+    def fitted(cls, rows: Floats) -> "Scaling":
+        if not np.isfinite(rows).all():
+            rows = np.where(np.isfinite(rows), rows, np.nan)
+        low, high = np.nan_to_num([np.fmin.reduce(rows), np.fmax.reduce(rows)]) / 2
+        return cls(high + low, high - low)
+
+    def columns(self, rows: Floats, dtype: DTypeLike = float) -> Floats:
+        """The scaled rows as columns, above a row of ones."""
+        columns = np.ones((rows.shape[1] + 1, len(rows)), dtype)
+        with np.errstate(all="ignore"):
+            np.divide((rows - self.centre).T, self.half_range[:, None], out=columns[:-1])
+        columns[~np.isfinite(columns)] = 0
+        return columns
+
+    def restored(self, columns: Floats) -> Floats:
+        return columns.T * self.half_range + self.centre
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    shape: Shape
+    weights: Floats
+    input_scaling: Scaling
+    target_scaling: Scaling
+
+    def predict(self, inputs: Floats) -> Floats:
+        """A row of outputs, in the targets' unit, for each row of inputs."""
+        columns = self.input_scaling.columns(as_rows(inputs))
+        _, outputs = self.shape.forward(self.shape.matrices(self.weights), columns)
+        return self.target_scaling.restored(outputs)
