@@ -1,12 +1,15 @@
-"""One writer at a time. The system drops the lock of a process that dies."""
+"""One writer at a time, and readers beside it. The system drops a dead process's lock."""
 
 import os
 import platform
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from pilehit.engine.errors import UserError
+
+LONGEST_PAUSE_S = 1.0
 
 
 class SessionReadOnly(UserError):
@@ -41,3 +44,30 @@ def writer_lock(path: Path) -> Iterator[None]:
             owner_path.unlink(missing_ok=True)
             lock_path.unlink()
         lock.release()
+
+
+@contextmanager
+def pause_requested(path: Path) -> Iterator[None]:
+    """Ask a busy writer to hold its next commit, so that a reader can see one whole state."""
+    with suppress(OSError):  # nobody writes to read-only media
+        _pause_path(path).touch()
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            _pause_path(path).unlink()
+
+
+def honour_pause(path: Path) -> None:
+    """Wait for a reader, but not for one that has died."""
+    deadline = time.monotonic() + LONGEST_PAUSE_S
+    while _pause_path(path).exists():
+        if time.monotonic() > deadline:
+            with suppress(OSError):
+                _pause_path(path).unlink()
+            return
+        time.sleep(0.002)
+
+
+def _pause_path(path: Path) -> Path:
+    return path.with_name(path.name + ".pause")

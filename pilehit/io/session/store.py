@@ -22,7 +22,7 @@ from pilehit.io.session.layout import (
     append,
     create_layout,
 )
-from pilehit.io.session.lock import SessionReadOnly, writer_lock
+from pilehit.io.session.lock import SessionReadOnly, honour_pause, pause_requested, writer_lock
 from pilehit.io.session.packing import T, pack
 
 HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
@@ -45,7 +45,8 @@ class Store:
         self.path, self.writable = path, writable
         self._mutex = threading.RLock()
         self._hdf5: h5py.File | None = None
-        real_path = path.resolve()  # two names of one file must meet at one lock and one journal
+        # Two names of one file must meet at one lock and one journal.
+        self._real_path = real_path = path.resolve()
         with ExitStack() as stack:
             _check_access(path, writable, must_exist=new is None)
             if writable:
@@ -55,20 +56,22 @@ class Store:
             self._file = stack.enter_context(JournaledFile(real_path, writable))
             stack.callback(self._close_hdf5)
             self._stamp = self._file.stamp
-            self._retrying(self._load)
+            self._checked(self._load)
             if writable:
                 self._file.replay()
             self._resources = stack.pop_all()
 
     def read(self, action: Callable[[Contents], T]) -> T:
-        return self._retrying(lambda: action(self.contents))
+        return self._checked(lambda: action(self.contents))
 
     @contextmanager
     def transaction(self) -> Iterator[Contents]:
         """All that is done inside is on disk at the end, or none of it is."""
         if not self.writable:
             raise SessionReadOnly(f"{self.path.name} is open read-only")
+        honour_pause(self._real_path)
         with self._mutex:
+            self._check_open()
             try:
                 if self._file.is_replaced:
                     raise SaveFailed(f"{self.path.name} was replaced by another program")
@@ -87,21 +90,30 @@ class Store:
         with self._mutex:
             self._resources.close()
 
-    def _retrying(self, action: Callable[[], T]) -> T:
-        """A reader may catch another process in mid-commit; only a file at rest is damaged."""
-        with self._mutex:
+    def _checked(self, action: Callable[[], T]) -> T:
+        """Run a read, and repeat it if another process wrote the file meanwhile."""
+        with self._mutex, ExitStack() as stack:
+            self._check_open()
             for attempt in range(READ_ATTEMPTS):
-                if self._file.closed:
-                    raise UserError(f"{self.path.name} has been closed")
                 try:
                     if attempt:
                         self._load()
-                    return action()
+                    result = action()
+                    if self._is_at_rest():
+                        return result
                 except SYMPTOMS as error:
-                    symptom = error
-                    if self.writable or self._file.stamp == self._stamp:
-                        break
-            raise UserError(f"{self.path.name} is damaged: {symptom}") from symptom
+                    if self._is_at_rest() and (attempt or self.writable):
+                        raise UserError(f"{self.path.name} is damaged: {error}") from error
+                if not self._is_at_rest():
+                    stack.enter_context(pause_requested(self._real_path))
+        raise UserError(f"{self.path.name} is being written too fast to be read; try again later")
+
+    def _check_open(self) -> None:
+        if self._file.closed:
+            raise UserError(f"{self.path.name} has been closed")
+
+    def _is_at_rest(self) -> bool:
+        return self.writable or self._file.stamp == self._stamp
 
     def _load(self) -> None:
         self._close_hdf5()
