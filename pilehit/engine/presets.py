@@ -1,0 +1,39 @@
+"""The paper's pile hit test: its set-up and its plan."""
+
+from pilehit.engine.labels import Label
+from pilehit.engine.positions import Axis
+from pilehit.engine.setup import PlanStep, Sensor, Setup
+
+SIDES = ("A", "B", "C", "D")  # a quarter turn apart, from +x towards +y
+PAPER_HEIGHTS_M = (0.0, 0.5, 1.0, 1.5, 2.0)
+
+PAPER_PLAN = tuple(
+    PlanStep(Label(point=f"{side}{number}", side=side, position={"height": height_m}), strikes=5)
+    for side in SIDES
+    for number, height_m in enumerate(PAPER_HEIGHTS_M, 1)
+)
+
+
+def _paper_sensor(channel: int, group: str, height_m: float) -> Sensor:
+    return Sensor(
+        channel,
+        name=f"S{channel}",
+        group=group,
+        position={"height": height_m},
+        gain_db=40.0,
+        full_scale_v=10.0,
+        threshold_db=40.0,
+    )
+
+
+PAPER_SETUP = Setup(
+    axes=(Axis("height", "cm"),),
+    sensors=(
+        *(_paper_sensor(channel, "pile body", 11.0) for channel in (1, 2, 3)),
+        *(_paper_sensor(channel, "platform", 10.0) for channel in (4, 5, 6)),
+    ),
+    plan=PAPER_PLAN,
+    pile_height_m=11.0,
+    pile_diameter_m=1.0,
+    datum="ground level",
+)

@@ -1,0 +1,1 @@
+"""Measurements on waveforms: levels, hit parameters, arrivals, spectra and triggering."""

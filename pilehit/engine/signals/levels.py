@@ -1,0 +1,66 @@
+"""Noise, thresholds and the decibel scale."""
+
+import math
+
+import numpy as np
+
+from pilehit.engine.arrays import Floats
+from pilehit.engine.setup import Sensor
+from pilehit.engine.strikes import Hit
+
+REFERENCE_V = 1e-6
+NOISE_MARGIN = 6.0  # in standard deviations: Gaussian noise passes it once in 500 million samples
+DYNAMIC_RANGE = 1e-3  # keeps the threshold of a noiseless record above its rounding errors
+NOISE_BLOCKS = 8
+
+
+def to_db(volts: float) -> float:
+    return 20 * math.log10(volts / REFERENCE_V) if volts > 0 else math.nan
+
+
+def from_db(level_db: float) -> float:
+    return REFERENCE_V * 10 ** (level_db / 20)
+
+
+def is_calibrated(hit: Hit, sensor: Sensor) -> bool:
+    """Whether levels are volts at the sensor. If not, they only compare within the channel."""
+    return hit.samples.size == 0 or hit.volts_per_unit(sensor) is not None
+
+
+def background(wave: Floats) -> tuple[float, float]:
+    """The offset and the standard deviation of the noise ahead of the strike."""
+    if wave.size < 2 * NOISE_BLOCKS:
+        return 0.0, 0.0
+    size = np.abs(wave - wave[0])
+    lead = int(np.argmax(size >= size.max() / 4))
+    quiet = wave[:lead] if lead >= 4 * NOISE_BLOCKS else wave
+    blocks = quiet[: quiet.size - quiet.size % NOISE_BLOCKS].reshape(NOISE_BLOCKS, -1)
+    means = blocks.sum(axis=1) / blocks.shape[1]
+    centred = blocks - means[:, None]
+    powers = np.vecdot(centred, centred) / blocks.shape[1]
+    # A weak early wave may fill the later blocks, so one of the quieter ones stands for all.
+    typical = powers.argsort()[NOISE_BLOCKS // 4]
+    return float(means[typical]), math.sqrt(powers[typical])
+
+
+def noise_rms(wave: Floats) -> float:
+    return background(wave)[1]
+
+
+def given_threshold_db(hit: Hit, sensor: Sensor) -> float | None:
+    """The user's threshold, or else the instrument's. Neither applies to unknown levels."""
+    if not is_calibrated(hit, sensor):
+        return None
+    return hit.stored.get("threshold_db") if sensor.threshold_db is None else sensor.threshold_db
+
+
+def threshold_v(hit: Hit, sensor: Sensor) -> float:
+    """On the scale of `Hit.volts`: the given threshold, or else one just above the noise."""
+    level_db = given_threshold_db(hit, sensor)
+    return noise_threshold(hit.volts(sensor)) if level_db is None else from_db(level_db)
+
+
+def noise_threshold(wave: Floats) -> float:
+    offset, noise = background(wave)
+    floor = DYNAMIC_RANGE * float(np.abs(wave).max(initial=0))
+    return abs(offset) + max(NOISE_MARGIN * noise, floor)
