@@ -13,9 +13,8 @@ Steps = Callable[[float], Floats]  # damping -> step
 WORKING_VALUES = 2_000_000  # cases are taken in batches that need about this many
 
 
-def exact_steps(trial: Trial) -> Steps:
+def exact_steps(trial: Trial, gram: Floats) -> Steps:
     decay, count = trial.objective.decay, trial.errors.size
-    gram = smaller_gram(trial)
     if len(gram) == len(trial.weights):
         downhill = trial.gradient * (-count / 2)
         return lambda damping: solve_damped(gram, damping + decay, downhill)

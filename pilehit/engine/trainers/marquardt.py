@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import Protocol, Self, TypeVar
 
 from pilehit.engine.arrays import Floats
-from pilehit.engine.trainers.curvature import Steps, exact_steps
+from pilehit.engine.trainers.curvature import Steps, exact_steps, smaller_gram
 from pilehit.engine.trainers.objective import Trial
 
 LEAST_DAMPING, MOST_DAMPING = 1e-20, 1e10
@@ -22,7 +22,7 @@ F = TypeVar("F", bound=Fit)
 
 
 def levenberg_marquardt(trial: Trial) -> Iterator[Trial]:
-    return descend(trial, exact_steps)
+    return descend(trial, lambda at: exact_steps(at, smaller_gram(at)))
 
 
 def descend(fit: F, steps_at: Callable[[F], Steps], damping: float = 1e-3) -> Iterator[F]:
