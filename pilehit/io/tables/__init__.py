@@ -1,0 +1,1 @@
+"""Tables as people save them: one reader, one writer, and each kind of table on top."""

@@ -1,0 +1,55 @@
+"""Sensor tables."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+from pilehit.engine import limits
+from pilehit.engine.setup import Setup
+from pilehit.io.tables.columns import LEVELS
+from pilehit.io.tables.labels import position_axes, read_positions, refuse_misspelt_position
+from pilehit.io.tables.table import Table
+
+LEVEL_RANGES = {"gain_db": (-200, 200), "full_scale_v": (1e-9, 1e6), "threshold_db": (-200, 200)}
+
+
+def with_sensors(setup: Setup, table: Table) -> Setup:
+    """The set-up with the table's columns filled in; what the table does not mention stays."""
+    channels, columns = table.counts("channel"), _sensor_fields(table)
+    sensors = {sensor.channel: sensor for sensor in setup.sensors}
+    row_of: dict[int, int] = {}
+    for index, channel in enumerate(channels):
+        if channel is None or channel > limits.CHANNELS.most:
+            raise table.error(index, f"the channel must be from 1 to {limits.CHANNELS.most}")
+        sensor = replace(setup.sensor(channel), **{n: cells[index] for n, cells in columns.items()})
+        if row_of.setdefault(channel, index) != index and sensor != sensors[channel]:
+            other = table.row_numbers[row_of[channel]]
+            raise table.error(index, f"channel {channel} is described otherwise in row {other}")
+        sensors[channel] = sensor
+    return replace(setup, sensors=tuple(sensors[channel] for channel in sorted(sensors)))
+
+
+def _sensor_fields(table: Table) -> dict[str, list[Any]]:
+    refuse_misspelt_position(table)
+    fields: dict[str, list[Any]] = {}
+    if "name" in table:
+        fields["name"] = table.texts("name")
+    if "group" in table:
+        fields["group"] = table.names("group")
+    if position_axes(table):
+        fields["position"] = read_positions(table)
+    for level in LEVELS:
+        if level in table:
+            fields[level] = _levels(table, level)
+        elif near := [c for c in table.columns if c.startswith(level.rpartition("_")[0])]:
+            raise table.error(None, f'call the column "{near[0]}" {level}, and use that unit')
+    return fields
+
+
+def _levels(table: Table, column: str) -> list[float | None]:
+    low, high = LEVEL_RANGES[column]
+    values = table.numbers(column).tolist()
+    for index, value in enumerate(values):
+        if value < low or value > high:
+            raise table.error(index, f"{column} cannot be {value:g}")
+    return [None if math.isnan(value) else value for value in values]
