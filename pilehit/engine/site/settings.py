@@ -1,0 +1,80 @@
+"""The recorder's settings, held against what the pile needs."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Self
+
+from pilehit.engine.setup import Setup
+from pilehit.engine.strikes import Strike
+
+USUAL_PILE_M = 11.0
+SPEED_M_S = 3500.0  # of the fast wave, in slow concrete
+LEAST_RATE_HZ = 40_000.0
+LEAST_PRE_TRIGGER_S = 0.0005
+MOST_HIGH_PASS_HZ = 3_000.0  # a hammer blow has most of its energy from here to 6 kHz
+LEAST_LOW_PASS_HZ = 10_000.0
+
+
+@dataclass(frozen=True)
+class Acquisition:
+    """One channel's settings. None is unknown, or does not apply."""
+
+    channel: int
+    saves_waveforms: bool | None = None
+    rate_hz: float | None = None
+    length_s: float | None = None  # with the pre-trigger
+    pre_trigger_s: float | None = None
+    high_pass_hz: float | None = None
+    low_pass_hz: float | None = None
+    hdt_s: float | None = None
+    hlt_s: float | None = None
+
+    @classmethod
+    def seen_in(cls, strike: Strike) -> list[Self]:
+        """As much as a strike shows, for a source that tells nothing else."""
+        seen = []
+        for hit in sorted(strike.hits, key=lambda hit: -hit.start_s):
+            if not hit.samples.size:
+                seen.append(cls(hit.channel, saves_waveforms=False))
+                continue
+            lead_s = None if hit.crossing_s is None else hit.crossing_s - hit.start_s
+            seen.append(cls(hit.channel, True, hit.rate_hz, hit.samples.size / hit.rate_hz, lead_s))
+        return list({each.channel: each for each in seen}.values())  # each channel's first hit
+
+
+def check_settings(channels: list[Acquisition], setup: Setup) -> list[str]:
+    """What to change, with the channels where it is not all of them."""
+    used = {sensor.channel for sensor in setup.sensors} or {each.channel for each in channels}
+    where: dict[str, set[int]] = {}
+    for each in channels:
+        for problem in _problems(each, setup.pile_height_m or USUAL_PILE_M):
+            where.setdefault(problem, set()).update(used & {each.channel})
+    if absent := used - {each.channel for each in channels}:
+        where["The set-up has a sensor that the recorder lacks: enable or remove it"] = absent
+    return [
+        f"{problem}." if some == used else f"{problem} (channel {str(sorted(some))[1:-1]})."
+        for problem, some in where.items()
+        if some
+    ]
+
+
+def _problems(given: Acquisition, pile_m: float) -> Iterator[str]:
+    echo_s = 2 * pile_m / SPEED_M_S
+    if given.saves_waveforms is False:
+        yield "Waveforms are not saved: switch waveform recording on"
+    after_s = given.length_s and given.length_s - (given.pre_trigger_s or 0)
+    times_s = (
+        ("Record length after the trigger", after_s, echo_s, 3 * echo_s),
+        ("Pre-trigger", given.pre_trigger_s, LEAST_PRE_TRIGGER_S, 0.002),
+        ("HDT", given.hdt_s, echo_s / 3, 1.5 * echo_s),  # else the slow wave is a hit of its own
+        ("HLT", given.hlt_s, echo_s / 3, 3 * echo_s),
+    )
+    for name, value_s, least_s, good_s in times_s:
+        if value_s is not None and value_s < least_s:
+            yield f"{name} is {1e3 * value_s:.2g} ms: raise it to {1e3 * good_s:.0f} ms"
+    if given.rate_hz and given.rate_hz < LEAST_RATE_HZ:
+        yield f"Sample rate is {given.rate_hz / 1e3:g} kHz: raise it to 200 kHz"
+    if given.high_pass_hz and given.high_pass_hz > MOST_HIGH_PASS_HZ:
+        yield f"High-pass filter is {given.high_pass_hz / 1e3:g} kHz: lower it to 1 kHz"
+    if given.low_pass_hz and given.low_pass_hz < LEAST_LOW_PASS_HZ:
+        yield f"Low-pass filter is {given.low_pass_hz / 1e3:g} kHz: raise it to 50 kHz or more"

@@ -1,0 +1,131 @@
+"""Whether a strike is good enough to count."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum
+
+import numpy as np
+
+from pilehit.engine.arrays import Floats
+from pilehit.engine.setup import Sensor, Setup
+from pilehit.engine.signals.faults import is_clipped
+from pilehit.engine.signals.levels import from_db, threshold_v
+from pilehit.engine.site.likeness import Shapes, shapes
+from pilehit.engine.strikes import Hit, Strike
+
+NOISE_RATIO = 2.0  # a peak that is not twice the threshold is no blow
+WEAK_RATIO = 4.0
+FAINT_RATIO = 10.0  # nor is one below this that most sensors miss
+WEAKER_THAN_USUAL = 1 / 6  # blows by one hand vary by a factor of about 3
+CLIPPED_ENERGY = 0.3  # the share in flattened samples; a few flat peaks change no arrival
+CLIPPED_CHANNELS = 1 / 6
+BLOCK_S = 0.001
+SECOND_BLOW = 0.4  # of the stronger blow; echoes and re-triggers are weaker
+LULL = 0.5  # of the weaker blow, for two blocks between them
+
+
+class Flaw(Enum):
+    """The value is what a label gives as the reason for excluding the strike."""
+
+    CLIPPED = "clipped"
+    WEAK = "too weak"
+    DOUBLE = "double blow"
+    MISSING = "channel missing"
+    UNLIKE = "unlike the point's other strikes"
+    REDONE = "redone"
+
+
+ADVICE = {
+    Flaw.CLIPPED: "Strike more softly, or lower the gain.",
+    Flaw.WEAK: "Strike harder.",
+    Flaw.DOUBLE: "Let the hammer spring away.",
+    Flaw.MISSING: "Check the sensor and its cable.",
+    Flaw.UNLIKE: "Is this the right point?",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Blow:
+    """What the checks need to know of a strike."""
+
+    peaks_v: dict[int, float]  # by channel, on the scale of `Hit.volts`
+    over_threshold: float  # the ratio on the loudest channel
+    unheard: tuple[Sensor, ...]
+    clipped: tuple[Sensor, ...]
+    is_double: bool
+    shapes: Shapes
+
+    @property
+    def peak_v(self) -> float:
+        return max(self.peaks_v.values(), default=0.0)
+
+    @property
+    def is_noise(self) -> bool:
+        is_lone = len(self.unheard) > len(self.peaks_v)
+        return self.over_threshold < (FAINT_RATIO if is_lone else NOISE_RATIO)
+
+
+def examine(strike: Strike, setup: Setup) -> Blow:
+    by_channel: dict[int, list[Hit]] = {}
+    for hit in sorted(strike.hits, key=lambda hit: hit.start_s):
+        by_channel.setdefault(hit.channel, []).append(hit)
+    peaks_v, ratios, clipped, doubles = {}, [0.0], [], 0
+    for channel, hits in sorted(by_channel.items()):
+        sensor = setup.sensor(channel)
+        peak_v = max(hit_peak_v(hit, sensor) for hit in hits)
+        ratio = peak_v / (threshold_v(hits[0], sensor) or peak_v / FAINT_RATIO or 1)
+        if ratio > 1 or hits[0].crossing_s is not None:
+            peaks_v[channel] = peak_v
+            ratios.append(ratio)
+            clipped += [sensor] * any(map(_is_flattened, hits))
+            doubles += _has_two_blows(np.concatenate([_envelope(hit, sensor) for hit in hits]))
+    unheard = tuple(sensor for sensor in setup.sensors if sensor.channel not in peaks_v)
+    is_double = 2 * doubles > len(peaks_v)
+    return Blow(peaks_v, max(ratios), unheard, tuple(clipped), is_double, shapes(strike))
+
+
+def find_flaw(blow: Blow, same_point: Sequence[Blow], precedent: Blow | None) -> Flaw | None:
+    """`precedent` is the last strike that counts: what the user let pass there passes again."""
+    usual_v = np.median([each.peak_v for each in same_point]) if same_point else 0.0
+    if blow.over_threshold < WEAK_RATIO or blow.peak_v < WEAKER_THAN_USUAL * usual_v:
+        return Flaw.WEAK
+    if any(not precedent or sensor not in precedent.unheard for sensor in blow.unheard):
+        return Flaw.MISSING
+    if len(blow.clipped) >= CLIPPED_CHANNELS * len(blow.peaks_v):
+        return Flaw.CLIPPED
+    if blow.is_double and not (precedent and precedent.is_double):  # this pile's echo, then
+        return Flaw.DOUBLE
+    return None
+
+
+def hit_peak_v(hit: Hit, sensor: Sensor) -> float:
+    """The instrument's amplitude wins: its waveform may end before the peak."""
+    if "amplitude_db" in hit.stored:
+        return from_db(hit.stored["amplitude_db"])
+    wave = hit.volts(sensor)
+    return float(np.abs(wave - wave.mean()).max()) if wave.size else 0.0
+
+
+def _is_flattened(hit: Hit) -> bool:
+    if not is_clipped(hit):
+        return False
+    power = np.square(hit.volts(Sensor(hit.channel)), dtype=float)
+    flat = power[power >= 0.999 * power.max(initial=0)]
+    return bool(flat.sum() >= CLIPPED_ENERGY * power.sum())
+
+
+def _envelope(hit: Hit, sensor: Sensor) -> Floats:
+    wave = hit.volts(sensor)
+    if not wave.size:
+        return wave
+    block = max(round(BLOCK_S * hit.rate_hz), 64)  # slow recorders hear slow waves
+    return np.maximum.reduceat(np.abs(wave - wave.mean()), np.arange(0, wave.size, block))
+
+
+def _has_two_blows(envelope: Floats) -> bool:
+    if envelope.size < 4:
+        return False
+    before = np.maximum.accumulate(envelope)[:-3]
+    after = np.maximum.accumulate(envelope[::-1])[::-1][3:]
+    lull, weaker = np.maximum(envelope[1:-2], envelope[2:-1]), np.minimum(before, after)
+    return bool(((weaker >= SECOND_BLOW * envelope.max()) & (lull < LULL * weaker)).any())

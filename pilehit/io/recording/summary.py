@@ -1,0 +1,57 @@
+"""What a session says of the work on site: coverage, sensor checks, gaps, and what is missing."""
+
+from dataclasses import dataclass
+
+from pilehit.engine.site.coverage import Coverage
+from pilehit.engine.site.plans import point_name
+from pilehit.engine.site.sensor_check import Finding, SensorCheck, findings
+from pilehit.io.session import Session
+
+SENSOR_CHECK, GAP = "sensor check", "gap"
+NAMED_POINTS = 6
+
+
+@dataclass(frozen=True)
+class Gap:
+    """A time in which strikes may have gone unrecorded, in seconds since 1970."""
+
+    start: float
+    end: float
+    cause: str
+
+
+@dataclass(frozen=True)
+class SensorChecks:
+    before: list[Finding]  # from the last check ahead of the first strike
+    after: list[Finding]  # from the last check since, with the drift
+
+
+def gaps(session: Session) -> list[Gap]:
+    return [session.load(entry, Gap) for entry in session.entries(GAP)]
+
+
+def sensor_checks(session: Session) -> SensorChecks:
+    checks = [session.load(entry, SensorCheck) for entry in session.entries(SENSOR_CHECK)]
+    before = next((check for check in reversed(checks) if not check.after_strikes), None)
+    after = next((check for check in reversed(checks) if check.after_strikes), None)
+    return SensorChecks(
+        findings(before, None, session.setup) if before else [],
+        findings(after, before, session.setup) if after else [],
+    )
+
+
+def still_missing(coverage: Coverage, checks: SensorChecks) -> list[str]:
+    """What stands between the crew and packing up. For a test with a plan, nothing means safe."""
+    if steps := coverage.open_steps:
+        names = [point_name(coverage.plan[step].label) for step in steps[:NAMED_POINTS]]
+        more = f" and {len(steps) - len(names)} more" if len(steps) > len(names) else ""
+        lacking = coverage.planned - coverage.done
+        return [f"{lacking} of {coverage.planned} strikes, at {', '.join(names)}{more}"]
+    if checks.before and not checks.after:
+        return ["the closing sensor check, which shows drift"]
+    known = {finding.sensor for finding in checks.before if finding.fault}
+    return [
+        f"a good closing check of {finding.sensor.title} ({finding.fault})"
+        for finding in checks.after
+        if finding.fault and finding.sensor not in known
+    ]
