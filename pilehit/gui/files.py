@@ -1,0 +1,118 @@
+"""What the File menu does."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pilehit.engine.jobs import Job, Progress
+from pilehit.gui.settings import own_folder
+from pilehit.gui.widgets import dialogs
+from pilehit.gui.widgets.basics import counted
+from pilehit.gui.workers import call
+from pilehit.io.session import Session, SessionReadOnly
+from pilehit.io.session.merging import merge
+
+if TYPE_CHECKING:
+    from pilehit.gui.window import Window
+
+
+class Files:
+    def __init__(self, window: "Window") -> None:
+        self.window = window
+
+    def new(self) -> None:
+        if path := dialogs.ask_save(self.window, "New session", "test", dialogs.SESSIONS):
+            self._load(path, call(Session.create, path))
+
+    def choose(self, writable: bool = True) -> None:
+        if path := dialogs.ask_open(self.window, "Open", f"{dialogs.SESSIONS};;All files (*)"):
+            self.open(path, writable)
+
+    def open(self, path: Path, writable: bool = True) -> None:
+        """Open a session, or import what is not one."""
+        from pilehit.io.session import is_session
+
+        if path.exists() and not is_session(path):
+            self.import_([path])
+        else:
+            self._load(path, call(Session.open, path, writable))
+
+    def receive(self, paths: Sequence[Path]) -> None:
+        """Take what was dropped on the window."""
+        if len(paths) == 1:
+            self.open(paths[0])
+        else:
+            self.import_(paths)
+
+    def demo(self) -> None:
+        path = own_folder() / "Simulated demo.h5"
+        self._load(path, _open_demo(path))
+
+    def choose_recordings(self) -> None:
+        if paths := dialogs.ask_open_many(self.window, "Import recordings", "All files (*)"):
+            self.import_(paths)
+
+    def choose_folder(self) -> None:
+        if folder := dialogs.ask_folder(self.window, "Import a folder of recordings"):
+            self.import_([folder])
+
+    def import_(self, paths: Sequence[Path]) -> None:
+        """Import into the open session, or into a new one if that cannot take them."""
+        from pilehit.gui.views.importing import import_recordings
+
+        document = self.window.document
+        if document and document.session.writable and not document.session.setup.simulated:
+            import_recordings(document, paths, self.window)
+            return
+        title, name = "Name a new session for these recordings", paths[0].stem + " session"
+        if path := dialogs.ask_save(self.window, title, name, dialogs.SESSIONS):
+            self._load(path, call(Session.create, path), then=lambda: self.import_(paths))
+
+    def merge(self) -> None:
+        document = self.window.document
+        if document and (path := dialogs.ask_open(self.window, "Merge", dialogs.SESSIONS)):
+            document.run(
+                "Merging",
+                _merge(document.session, path),
+                lambda added: document.said.emit(
+                    f"Added {counted(added, 'strike')} from {path.name}"
+                ),
+            )
+
+    def verify(self) -> None:
+        if document := self.window.document:
+            news = "The session is whole: every checksum is right"
+            document.run("Checking", document.session.verify(), lambda _: document.said.emit(news))
+
+    def _load(self, path: Path, job: Job[Session], then: Callable[[], None] | None = None) -> None:
+        """The open session stays until the next is there, unless it holds that one's lock."""
+        window = self.window
+        if window.workers.running or not window.may_stop_jobs():
+            return
+        if window.document and window.document.session.path.resolve() == path.resolve():
+            window.close_session()
+        worker = window.workers.start(f"Opening {path.name}", job)
+        worker.finished.connect(window.show_session)
+        worker.failed.connect(lambda error: self._refused(path, error))
+        if then:
+            worker.finished.connect(lambda _: then())
+
+    def _refused(self, path: Path, error: BaseException) -> None:
+        if not (isinstance(error, SessionReadOnly) and path.exists()):
+            self.window.show_error(error)
+        elif dialogs.confirm(self.window, f"{error}.", "Open read-only"):
+            self.open(path, writable=False)
+
+
+def _open_demo(path: Path) -> Job[Session]:
+    from pilehit.io.demo import write_demo
+
+    if not path.exists():
+        yield from write_demo(path)
+    return Session.open(path, writable=True)
+
+
+def _merge(session: Session, path: Path) -> Job[int]:
+    yield Progress(None)
+    with Session.open(path) as other:
+        return (yield from merge(session, other))

@@ -1,0 +1,42 @@
+"""What the window remembers between starts."""
+
+import zlib
+from pathlib import Path
+
+from PySide6.QtCore import QSettings
+
+MOST_RECENT_FILES = 8
+
+
+def settings() -> QSettings:
+    return QSettings(QSettings.Format.IniFormat, QSettings.Scope.UserScope, "pilehit", "pilehit")
+
+
+def recent_files() -> list[Path]:
+    return [Path(name) for name in str(settings().value("recent", "")).splitlines()]
+
+
+def remember_file(path: Path) -> None:
+    paths = list(dict.fromkeys([path.resolve(), *recent_files()]))
+    settings().setValue("recent", "\n".join(map(str, paths[:MOST_RECENT_FILES])))
+
+
+def remember_place(path: Path, tab: str, strike: int) -> None:
+    settings().setValue(_place_key(path), f"{strike} {tab}")
+
+
+def remembered_place(path: Path) -> tuple[str, int]:
+    """The tab and the strike at which a session was left."""
+    strike, _, tab = str(settings().value(_place_key(path), "0")).partition(" ")
+    return tab, int(strike)
+
+
+def _place_key(path: Path) -> str:
+    return f"places/{zlib.crc32(bytes(path.resolve()))}"
+
+
+def own_folder() -> Path:
+    """Where the settings, the log of errors and the demo lie."""
+    folder = Path(settings().fileName()).parent
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder

@@ -1,0 +1,23 @@
+"""A message across the window that stays until it is dismissed, and stops no work."""
+
+from PySide6.QtWidgets import QFrame
+
+from pilehit.gui.widgets.basics import button, row, set_role, text_label
+
+LONGEST_TEXT = 600
+
+
+class Banner(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.text = text_label(wrap=True)
+        layout = row(self.text, button("Dismiss", self.hide), margin=6)
+        layout.setContentsMargins(12, 4, 8, 4)
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+        self.hide()
+
+    def show_problem(self, message: str) -> None:
+        set_role(self, "problem")
+        self.text.setText(f"⚠  {message[:LONGEST_TEXT]}")
+        self.show()

@@ -1,0 +1,112 @@
+"""Small building blocks. They show a user's text as text, never as markup."""
+
+import html
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QFrame,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QSizePolicy,
+    QWidget,
+)
+
+Part = QWidget | QLayout | None  # None is stretchable space
+GAP = 8
+
+
+def text_label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
+    """Roles: title, heading, muted, good, warning, bad, badge."""
+    label = QLabel(text)
+    label.setTextFormat(Qt.TextFormat.PlainText)
+    label.setWordWrap(wrap)
+    label.setProperty("role", role)
+    return label
+
+
+def clipped_label(text: str = "", role: str = "") -> QLabel:
+    """One line that takes the room there is, and never widens the window."""
+    label = text_label(text, role)
+    label.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+    return label
+
+
+def set_role(widget: QWidget, role: str) -> None:
+    widget.setProperty("role", role)
+    widget.style().polish(widget)
+
+
+def as_markup(text: str) -> str:
+    """For tooltips and whatever else Qt or pyqtgraph reads as rich text."""
+    return f"<span>{html.escape(text).replace(chr(10), '<br>')}</span>" if text else ""
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def button(text: str, slot: Callable[[], object], primary: bool = False) -> QPushButton:
+    made = QPushButton(text.replace("&", "&&"))
+    made.setProperty("role", "primary" if primary else "")
+    made.clicked.connect(lambda: slot())
+    return made
+
+
+def row(*parts: Part, margin: int = 0) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.LeftToRight, parts, margin)
+
+
+def column(*parts: Part, margin: int = 0) -> QBoxLayout:
+    return _box(QBoxLayout.Direction.TopToBottom, parts, margin)
+
+
+def _box(direction: QBoxLayout.Direction, parts: tuple[Part, ...], margin: int) -> QBoxLayout:
+    box = QBoxLayout(direction)
+    box.setContentsMargins(margin, margin, margin, margin)
+    box.setSpacing(GAP)
+    for part in parts:
+        if part is None:
+            box.addStretch(1)
+        elif isinstance(part, QLayout):
+            box.addLayout(part)
+        else:
+            box.addWidget(part)
+    return box
+
+
+def holding(layout: QLayout) -> QWidget:
+    widget = QWidget()
+    widget.setLayout(layout)
+    return widget
+
+
+def card(title: str, *parts: Part) -> QFrame:
+    """A titled panel."""
+    frame = QFrame()
+    frame.setProperty("role", "card")
+    heading = [text_label(title, "heading")] if title else []
+    frame.setLayout(column(*heading, *parts, margin=12))
+    return frame
+
+
+class EmptyState(QWidget):
+    """Stands where there is nothing to show yet, and says what to do next."""
+
+    def __init__(self, title: str, advice: str, *buttons: QPushButton) -> None:
+        super().__init__()
+        self.title = text_label(title, "title", wrap=True)
+        self.advice = text_label(advice, "muted", wrap=True)
+        for label in (self.title, self.advice):
+            label.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        middle = column(None, self.title, self.advice, row(None, *buttons, None), None)
+        middle.setSpacing(14)
+        layout = row(None, middle, None, margin=GAP)
+        layout.setStretch(1, 3)
+        self.setLayout(layout)
+
+    def say(self, title: str, advice: str) -> None:
+        self.title.setText(title)
+        self.advice.setText(advice)

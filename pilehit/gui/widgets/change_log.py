@@ -1,0 +1,80 @@
+"""What was changed in a session, and when."""
+
+from collections.abc import Iterator
+from dataclasses import fields
+from datetime import datetime
+from itertools import islice
+from typing import Any
+
+from PySide6.QtWidgets import QWidget
+
+from pilehit.engine.edits import Edit
+from pilehit.engine.positions import Axis
+from pilehit.engine.setup import Setup
+from pilehit.gui.document import Document
+from pilehit.gui.widgets.basics import text_label
+from pilehit.gui.widgets.dialogs import Sheet
+from pilehit.gui.widgets.places import lengths
+from pilehit.gui.widgets.table import Table
+from pilehit.gui.widgets.table_model import Column
+
+MOST_DETAILS = 5000
+
+
+class ChangeLog(Sheet):
+    def __init__(self, document: Document, parent: QWidget) -> None:
+        self._session = document.session
+        log = document.session.log()
+        self.lines, self.details = Table("change log"), Table("changed values")
+        hint = text_label("Select a line to see the values before and after.", "muted")
+        super().__init__(parent, "Change log", self.lines, hint, self.details)
+        columns = [
+            Column(
+                "When", lambda line: f"{datetime.fromtimestamp(log[line][0]):%Y-%m-%d %H:%M:%S}"
+            ),
+            Column("What", lambda line: log[line][1]),
+        ]
+        self.lines.show_columns(columns, range(len(log))[::-1])
+        self.lines.rows_selected.connect(self._show_details)
+        self._show_details([])
+
+    def _show_details(self, lines: list[int]) -> None:
+        edit = self._session.logged_edit(lines[0]) if lines else None
+        rows = list(islice(_differences(edit, self._session.setup), MOST_DETAILS)) if edit else []
+        self.details.show_rows(["Of", "Field", "Before", "After"], rows)
+
+
+def _differences(edit: Edit, setup: Setup) -> Iterator[tuple[str, ...]]:
+    before, after = edit.before, edit.after
+    for strike, label in after.labels.items():
+        yield from _changed_fields(f"Strike {strike + 1}", before.labels[strike], label, setup)
+    if before.setup and after.setup:
+        yield from _changed_fields("Set-up", before.setup, after.setup, setup)
+        for sensor in after.setup.sensors:
+            old_sensor = before.setup.sensor(sensor.channel)
+            yield from _changed_fields(f"Channel {sensor.channel}", old_sensor, sensor, setup)
+    for old, new in zip(before.arrivals, after.arrivals, strict=True):
+        times = [
+            "automatic" if a.time_s is None else f"{a.time_s * 1e3:.5g} ms" for a in (old, new)
+        ]
+        yield f"Strike {new.strike + 1}", f"arrival, channel {new.channel}", *times
+
+
+def _changed_fields(owner: str, old: Any, new: Any, setup: Setup) -> Iterator[tuple[str, ...]]:
+    for name in (field.name for field in fields(old)):
+        values = getattr(old, name), getattr(new, name)
+        if values[0] != values[1]:
+            yield owner, name.replace("_", " "), *(_in_words(value, setup) for value in values)
+
+
+def _in_words(value: object, setup: Setup) -> str:
+    match value:
+        case dict():
+            return ", ".join(lengths(value, setup))
+        case (Axis(), *_):
+            return ", ".join(axis.title for axis in value)
+        case tuple():
+            return f"{len(value)} rows"
+        case bytes():
+            return "a picture" if value else ""
+    return "" if value is None else str(value)

@@ -1,0 +1,64 @@
+"""The Help menu's two dialogs."""
+
+import re
+from contextlib import suppress
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QWidget
+
+import pilehit
+from pilehit.gui.actions import COMMANDS
+from pilehit.gui.widgets.basics import text_label
+from pilehit.gui.widgets.dialogs import Sheet
+from pilehit.gui.widgets.table import Table
+
+LICENCES = """\
+pilehit is free software under the MIT licence, and comes with no warranty.
+It draws its window with Qt and PySide6 under the GNU LGPL 3, and reads sound files with \
+libsndfile under the GNU LGPL 2.1. You may replace these libraries with other versions."""
+
+
+def show_shortcuts(parent: QWidget) -> None:
+    native = QKeySequence.SequenceFormat.NativeText
+    rows = [
+        (
+            c.place,
+            c.title.rstrip("…"),
+            " or ".join(QKeySequence(k).toString(native) for k in c.keys),
+        )
+        for c in COMMANDS.values()
+        if c.keys
+    ]
+    table = Table("shortcuts")
+    table.show_rows(["Where", "What", "Keys"], rows)
+    Sheet(parent, "Keyboard shortcuts", table).open()
+
+
+def show_about(parent: QWidget) -> None:
+    table = Table("libraries")
+    table.show_rows(["Library", "Version", "Licence"], _libraries())
+    name = text_label(f"pilehit {pilehit.__version__}", "title")
+    name.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    texts = [text_label(pilehit.__doc__, wrap=True), text_label(LICENCES, "muted", wrap=True)]
+    Sheet(parent, "About pilehit", name, *texts, table).open()
+
+
+def _libraries() -> list[tuple[str, str, str]]:
+    """What pilehit depends on, with the licence that each installed version declares."""
+    from importlib import metadata
+
+    rows = []
+    with suppress(metadata.PackageNotFoundError):
+        required = [line for line in metadata.requires("pilehit") or () if "extra ==" not in line]
+        for name in (re.split(r"[^\w.-]", line)[0] for line in required):
+            with suppress(metadata.PackageNotFoundError):
+                rows.append((name, metadata.version(name), _licence(metadata.metadata(name))))
+    return rows
+
+
+def _licence(facts: Any) -> str:
+    classes = [c.split(" :: ")[-1] for c in facts.get_all("Classifier", []) if "License ::" in c]
+    stated = facts.get("License-Expression") or ", ".join(classes) or facts.get("License", "")
+    return stated.partition("\n")[0]

@@ -1,0 +1,37 @@
+"""Pictures of plots and drawings."""
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication, QMenu, QWidget
+
+from pilehit.engine.errors import UserError
+from pilehit.gui.widgets import dialogs
+
+SHARPNESS = 2  # image pixels to a screen pixel, so that print is crisp
+
+
+def image_of(widget: QWidget, size: QSize | None = None) -> QImage:
+    """A widget as it looks now or, if it is not on the screen, as it would look at `size`."""
+    if size is not None:
+        widget.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        widget.resize(size)
+        widget.show()
+        widget.grab()  # axes learn their width by being painted
+        QApplication.sendPostedEvents()
+    image = QImage(widget.size() * SHARPNESS, QImage.Format.Format_RGB32)
+    image.setDevicePixelRatio(SHARPNESS)
+    widget.render(image)
+    if size is not None:
+        widget.hide()
+    return image
+
+
+def offer_to_save(menu: QMenu, widget: QWidget) -> None:
+    menu.addAction("Copy as image", lambda: QApplication.clipboard().setImage(image_of(widget)))
+    menu.addAction("Save as image…", lambda: save_image(widget))
+
+
+def save_image(widget: QWidget) -> None:
+    path = dialogs.ask_save(widget, "Save as image", "picture", "PNG image (*.png)")
+    if path and not image_of(widget).save(str(path)):
+        raise UserError(f"{path}: the image could not be written")

@@ -1,0 +1,139 @@
+"""Strikes made ready to draw. This is the slow part, and it needs no Qt."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pilehit.engine.arrays import Floats, Ints
+from pilehit.engine.setup import Sensor, Setup
+from pilehit.engine.signals.arrivals import pick_arrival
+from pilehit.engine.signals.envelopes import min_max_envelope
+from pilehit.engine.signals.faults import is_clipped
+from pilehit.engine.signals.levels import is_calibrated, threshold_v
+from pilehit.engine.signals.spectra import band_pass
+from pilehit.engine.strikes import Hit, Strike
+
+Band = tuple[float, float]  # in Hz
+FULL_BAND: Band = (0.0, math.inf)
+OUTLINE_COLUMNS = 8192
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    volts: Floats
+    rate_hz: float
+    start_s: float
+    outline: tuple[Ints, NDArray[Any]]  # spares a wide view the pass over every sample
+
+    @classmethod
+    def of(cls, hit: Hit, sensor: Sensor, zero_s: float, band: Band) -> "Trace":
+        volts = hit.volts(sensor)
+        if band != FULL_BAND:
+            volts = band_pass(volts, hit.rate_hz, *band)
+        outline = min_max_envelope(volts, OUTLINE_COLUMNS)
+        return cls(volts, hit.rate_hz, hit.start_s - zero_s, outline)
+
+    @property
+    def end_s(self) -> float:
+        return self.start_s + self.volts.size / self.rate_hz
+
+    @property
+    def peak(self) -> float:
+        return float(np.abs(self.outline[1]).max())
+
+    def between(self, from_s: float, to_s: float, columns: int) -> tuple[Floats, Floats]:
+        """Times and values of a line that touches every peak in a stretch `columns` wide."""
+        first, last = ((time_s - self.start_s) * self.rate_hz for time_s in (from_s, to_s))
+        per_column = (last - first) / columns
+        first, last = (min(max(int(end), 0), self.volts.size) for end in (first, last + 2))
+        columns = math.ceil((last - first) / per_column) + 1
+        if per_column > 2 * self.volts.size / OUTLINE_COLUMNS:
+            places, values = self.outline
+            inside = slice(*np.searchsorted(places, (first, last)))
+            picked, values = min_max_envelope(values[inside], columns)
+            indices = places[inside][picked]
+        else:
+            picked, values = min_max_envelope(self.volts[first:last], columns)
+            indices = first + picked
+        return self.start_s + indices / self.rate_hz, values
+
+
+@dataclass(frozen=True, eq=False)
+class Lane:
+    name: str
+    channel: int
+    traces: tuple[Trace, ...]  # more than one after a re-trigger; none for bare parameters
+    is_calibrated: bool = False
+    threshold_v: float | None = None
+    arrival_s: float | None = None
+    is_corrected: bool = False
+    remark: str = ""
+    behind: tuple[Trace, ...] = ()  # other strikes, for comparison
+
+    @property
+    def peak(self) -> float:
+        return max((trace.peak for trace in self.traces + self.behind), default=0.0)
+
+    @property
+    def caption(self) -> str:
+        peak = max((trace.peak for trace in self.traces), default=0.0)
+        scale, unit = (1, "V") if peak >= 1 else (1e3, "mV") if peak >= 1e-3 else (1e6, "µV")
+        level = f"{peak * scale:.3g} {unit}" if self.is_calibrated and peak else ""
+        return self.remark or level
+
+
+def lanes_of(strike: Strike, setup: Setup, band: Band = FULL_BAND) -> list[Lane]:
+    """A lane for each channel that recorded, on one time axis from the strike's first sample."""
+    zero_s = min(map(_start_s, strike.hits), default=0.0)
+    lanes = []
+    for channel in sorted({hit.channel for hit in strike.hits}):
+        sensor = setup.sensor(channel)
+        hits = sorted((hit for hit in strike.hits if hit.channel == channel), key=_start_s)
+        traces = tuple(Trace.of(hit, sensor, zero_s, band) for hit in hits if hit.samples.size)
+        if traces:
+            lanes.append(Lane(sensor.title, channel, traces, is_calibrated(hits[0], sensor)))
+        else:
+            crossing_s = _start_s(hits[0]) - zero_s
+            lanes.append(
+                Lane(sensor.title, channel, (), arrival_s=crossing_s, remark="no waveform")
+            )
+    return lanes
+
+
+def with_marks(lane: Lane, strike: Strike, setup: Setup) -> Lane:
+    """Add the threshold, the arrival and any fault, which take longer to find than to draw."""
+    hit = strike.hit(lane.channel)
+    if hit is None or not hit.samples.size:
+        return lane
+    arrival_s = pick_arrival(hit)
+    return replace(
+        lane,
+        threshold_v=threshold_v(hit, setup.sensor(lane.channel)),
+        arrival_s=None if arrival_s is None else lane.traces[0].start_s + arrival_s,
+        is_corrected=hit.corrected_arrival_s is not None,
+        remark="no arrival" if arrival_s is None else "clipped" if is_clipped(hit) else "",
+    )
+
+
+def marked_lanes(strike: Strike, setup: Setup, band: Band = FULL_BAND) -> list[Lane]:
+    return [with_marks(lane, strike, setup) for lane in lanes_of(strike, setup, band)]
+
+
+def overlaid(lanes: list[Lane], others: list[Lane]) -> list[Lane]:
+    """Put another strike behind, shifted so that the two strikes' arrivals agree."""
+    theirs = {lane.channel: lane for lane in others}
+    pairs = [(lane.arrival_s, theirs.get(lane.channel, lane).arrival_s) for lane in lanes]
+    shifts_s = [ours - other for ours, other in pairs if ours is not None and other is not None]
+    shift_s = float(np.median(shifts_s)) if shifts_s else 0.0
+    moved = {
+        channel: tuple(replace(trace, start_s=trace.start_s + shift_s) for trace in lane.traces)
+        for channel, lane in theirs.items()
+    }
+    return [replace(lane, behind=lane.behind + moved.get(lane.channel, ())) for lane in lanes]
+
+
+def _start_s(hit: Hit) -> float:
+    return hit.start_s if hit.samples.size or hit.crossing_s is None else hit.crossing_s

@@ -1,0 +1,210 @@
+"""The drawing of the pile: sensors, points and predictions, to look at and to click."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QImage, QMouseEvent, QPaintEvent, QPixmap
+from PySide6.QtWidgets import QMenu, QWidget
+
+from pilehit.engine.jobs import T
+from pilehit.engine.labels import Label
+from pilehit.engine.positions import Position
+from pilehit.engine.setup import Setup
+from pilehit.gui import theme
+from pilehit.gui.widgets.basics import as_markup, counted
+from pilehit.gui.widgets.images import image_of, offer_to_save
+from pilehit.gui.widgets.pile_layout import Layout
+from pilehit.gui.widgets.pile_painter import LINE_HEIGHT, PilePainter
+from pilehit.gui.widgets.places import Place, Places, describe
+
+REACH = 8  # pixels within which a click means a mark
+MOST_MARKS = 500  # of one kind; more would only cover each other, so they are thinned evenly
+
+
+@dataclass(frozen=True)
+class Prediction:
+    strike: int
+    position: Position
+    low: Position = field(default_factory=dict)
+    high: Position = field(default_factory=dict)
+
+
+class PileDrawing(QWidget):
+    place_clicked = Signal(object)  # a Label: the point under the mouse, or a new place
+    strikes_clicked = Signal(object)  # a list: the strikes of the point or prediction there
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.colours = theme.colours()
+        self.places = Places()
+        self.offers_places = False  # whether to show what a click beside the points would give
+        self._setup = Setup()
+        self._predictions: Sequence[Prediction] = ()
+        self._selection: Sequence[int] = ()
+        self._target: Label | None = None
+        self._hover: Label | None = None
+        self._drawn: tuple[Layout, QPixmap] | None = None
+        self._marks: list[tuple[QPointF, Place | Prediction]] = []
+        self.setMouseTracking(True)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setAccessibleName("Drawing of the pile")
+        self.setMinimumSize(170, 200)
+
+    def sizeHint(self) -> QSize:
+        return QSize(250, 480)
+
+    def show_test(self, setup: Setup, labels: Sequence[Label]) -> None:
+        """The pile with its sensors, the plan's points (hollow) and the struck ones (filled)."""
+        self._setup = setup
+        self.places.update(labels)
+        self._redraw()
+
+    def show_predictions(self, predictions: Sequence[Prediction]) -> None:
+        """Each is drawn on its strike's side, and tied to its label's position if it has one."""
+        self._predictions = predictions
+        self._redraw()
+
+    def show_selection(self, strikes: Sequence[int]) -> None:
+        self._selection = strikes
+        self.update()
+
+    def show_target(self, label: Label | None) -> None:
+        """Put a crosshair on the place to strike next."""
+        self._target = label
+        self.update()
+
+    def image(self, width: int, height: int) -> QImage:
+        """A picture of a drawing that is not on the screen, such as one for the report."""
+        return image_of(self, QSize(width, height))
+
+    def spot(self, label: Label) -> QPointF | None:
+        """Where a label is drawn."""
+        return self._backdrop()[0].spot(label.position, label.pile, label.side)
+
+    def _redraw(self) -> None:
+        self._drawn = None
+        self.update()
+
+    def _backdrop(self) -> tuple[Layout, QPixmap]:
+        """All that stays the same while the selection moves."""
+        ratio = self.devicePixelRatioF()
+        if self._drawn and self._drawn[1].size() == self.size() * ratio:
+            return self._drawn
+        planned = [Place.of(step.label) for step in self._setup.plan]
+        places = _thinned(list(dict.fromkeys([*planned, *self.places.strikes])))
+        predictions = _thinned(self._predictions)
+        points, predicted = [place.label for place in places], [p.position for p in predictions]
+        layout = Layout(self._setup, points, predicted, QRectF(self.rect()))
+        picture = QPixmap(self.size() * ratio)
+        picture.setDevicePixelRatio(ratio)
+        picture.fill(self.colours.surface)
+        self._drawn, self._marks = (layout, picture), []
+        with PilePainter(picture, layout, self.colours) as painter:
+            painter.rulers(self._setup, self.width())
+            painter.bodies()
+            self._paint_points(painter, places)
+            painter.sensors(self._setup.sensors)
+            for prediction in predictions:
+                if (spot := self._paint_prediction(painter, prediction, bold=False)) is not None:
+                    self._marks.append((spot, prediction))
+        return self._drawn
+
+    def _paint_points(self, painter: PilePainter, places: Sequence[Place]) -> None:
+        spots = [(s, place) for place in places if (s := self.spot(place.label)) is not None]
+        in_lanes = sorted({spot.toTuple() for spot, _ in spots})
+        gaps = [b[1] - a[1] for a, b in pairwise(in_lanes) if a[0] == b[0]]
+        gap = min([*gaps, painter.layout.lane_width])
+        has_room = gap >= LINE_HEIGHT - 4 and painter.layout.lane_width > 34 and len(spots) < 150
+        for spot, place in spots:
+            painter.point(
+                spot, self.places.counting(place), min(max(gap / 2.6, 2.5), 4.5), has_room
+            )
+        self._marks += spots
+
+    def _paint_prediction(
+        self, painter: PilePainter, prediction: Prediction, bold: bool
+    ) -> QPointF | None:
+        labels, layout = self.places.labels, painter.layout
+        label = labels[prediction.strike] if prediction.strike < len(labels) else Label()
+        aside = QPointF(0 if layout.level else layout.lane_width / 4, 0)
+
+        def spot(**moved: float) -> QPointF | None:
+            found = layout.spot(prediction.position | moved, label.pile, label.side)
+            return None if found is None else found + aside
+
+        if (middle := spot()) is not None:
+            low, high = prediction.low, prediction.high
+            ends = [(spot(**{name: low[name]}), spot(**{name: high[name]})) for name in low]
+            bars = [QLineF(a, b) for a, b in ends if a is not None and b is not None]
+            painter.prediction(middle, bars, self.spot(label), bold)
+        return middle
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        layout, picture = self._backdrop()
+        labels, chosen = self.places.labels, _thinned(self._selection)
+        with PilePainter(self, layout, self.colours) as painter:
+            painter.drawPixmap(0, 0, picture)
+            for place in {Place.of(labels[strike]) for strike in chosen if strike < len(labels)}:
+                if (spot := self.spot(place.label)) is not None:
+                    painter.ring(spot, self.colours.text)
+            wanted = set(chosen)
+            for prediction in self._predictions:
+                if prediction.strike in wanted:
+                    self._paint_prediction(painter, prediction, bold=True)
+            if self._target and (spot := self.spot(self._target)) is not None:
+                painter.crosshair(spot)
+            if self._hover and (spot := self.spot(self._hover)) is not None:
+                painter.ring(spot, self.colours.accent, 6)
+                painter.fillRect(0, 0, self.width(), 26, self.colours.tint)
+                text = describe(self._hover, self._setup)
+                painter.write(text, 4, 13, self.width() - 8, colour=self.colours.text)
+
+    def _mark_at(self, spot: QPointF) -> Place | Prediction | None:
+        self._backdrop()
+        distances = [QLineF(spot, where).length() for where, _ in self._marks]
+        least = min(distances, default=REACH)
+        return self._marks[distances.index(least)][1] if least < REACH else None
+
+    def _label_at(self, spot: QPointF) -> Label | None:
+        mark = self._mark_at(spot)
+        return mark.label if isinstance(mark, Place) else self._backdrop()[0].label_at(spot)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        mark = self._mark_at(event.position())
+        is_offered = self.offers_places or isinstance(mark, Place)
+        self._hover = self._label_at(event.position()) if is_offered else None
+        shapes = Qt.CursorShape
+        self.setCursor(shapes.PointingHandCursor if mark or self._hover else shapes.ArrowCursor)
+        if isinstance(mark, Prediction):
+            text = describe(Label(position=mark.position), self._setup)
+            self.setToolTip(as_markup(f"Strike {mark.strike + 1}, predicted at {text}"))
+        else:
+            self.setToolTip(counted(self.places.counting(mark), "strike") if mark else "")
+        self.update()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._hover = None
+        self.update()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() is not Qt.MouseButton.LeftButton:
+            return
+        mark, label = self._mark_at(event.position()), self._label_at(event.position())
+        if isinstance(mark, Prediction):
+            self.strikes_clicked.emit([mark.strike])
+        elif mark in self.places.strikes:
+            self.strikes_clicked.emit(sorted(self.places.strikes[mark]))
+        if label:
+            self.place_clicked.emit(label)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        offer_to_save(menu, self)
+        menu.popup(event.globalPos())
+
+
+def _thinned(marks: Sequence[T]) -> Sequence[T]:
+    return marks[:: len(marks) // MOST_MARKS + 1]

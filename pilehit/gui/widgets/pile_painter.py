@@ -1,0 +1,125 @@
+"""The marks of the pile drawing. Each kind has its own shape as well as its own colour."""
+
+from collections.abc import Iterable, Sequence
+
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QLinearGradient, QPaintDevice, QPainter, QPen, QPolygonF
+
+from pilehit.engine.setup import Sensor, Setup
+from pilehit.gui.theme import Colours
+from pilehit.gui.widgets.pile_layout import LEFT, Layout
+
+Align = Qt.AlignmentFlag
+LINE_HEIGHT = 15
+
+
+class PilePainter(QPainter):
+    def __init__(self, device: QPaintDevice, layout: Layout, colours: Colours) -> None:
+        super().__init__(device)
+        self.layout, self.colours = layout, colours
+        self.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+    def rulers(self, setup: Setup, width: int) -> None:
+        layout, colours, frame = self.layout, self.colours, self.layout.frame
+        right = frame.right() if layout.level else width - 8
+        self.write(layout.upright.axis.title, 8, 14, width - 16, Align.AlignLeft, colours.text)
+        for y, text in layout.upright.ticks():
+            self.stroke(QLineF(LEFT - 4, y, right, y), colours.grid)
+            self.write(text, 0, y, LEFT - 8, Align.AlignRight)
+        footer = ["Simulated"] if setup.simulated else []
+        if layout.level:
+            for x, text in layout.level.ticks():
+                self.stroke(QLineF(x, frame.top(), x, frame.bottom() + 4), colours.grid)
+                self.write(text, x - 30, frame.bottom() + 16, 60)
+            footer.insert(0, layout.level.axis.title)
+        elif setup.datum:
+            footer.append(f"0 = {setup.datum}")
+        y = frame.bottom() + (34 if layout.level else 17)
+        self.write(" · ".join(footer), 4, y, width - 8)
+
+    def bodies(self) -> None:
+        layout, colours = self.layout, self.colours
+        for pile, body in layout.bodies().items():
+            if layout.is_pile:
+                shading = QLinearGradient(body.topLeft(), body.topRight())
+                for stop, colour in ((0, colours.grid), (0.35, colours.window), (1, colours.grid)):
+                    shading.setColorAt(stop, QColor(colour))
+                self.setPen(QColor(colours.muted))
+                self.setBrush(shading)
+                self.drawRect(body)
+            self.write(pile, body.left() - 6, layout.frame.top() - 26, body.width() + 12)
+        for (_, side), x in layout.lanes.items():
+            top, bottom = sorted(map(layout.upright.pixel, layout.body_m))
+            self.stroke(QLineF(x, top, x, bottom), colours.line, dashed=layout.is_pile)
+            self.write(side, x - layout.lane_width / 2, layout.frame.top() - 13, layout.lane_width)
+
+    def sensors(self, sensors: Sequence[Sensor]) -> None:
+        """Triangles beside the pile, or in their place on a plan, with their channels."""
+        edge = max((body.right() for body in self.layout.bodies().values()), default=None)
+        groups: list[tuple[QPointF, list[int]]] = []
+        for sensor in sensors:
+            if (spot := self.layout.spot(sensor.position)) is None:
+                continue
+            spot = spot if edge is None else QPointF(edge + 8, spot.y())
+            self.shape(spot, ((-6, 0), (4, -5.5), (4, 5.5)), self.colours.good)
+            near = [c for first, c in groups if (first - spot).manhattanLength() < LINE_HEIGHT - 3]
+            if near:
+                near[0].append(sensor.channel)
+            else:
+                groups.append((spot, [sensor.channel]))
+        for spot, channels in groups:
+            text = ",".join(map(str, channels))
+            self.write(text, spot.x() + 7, spot.y(), 50, Align.AlignLeft, self.colours.good)
+
+    def point(self, spot: QPointF, strikes: int, radius: float, has_room: bool) -> None:
+        """Filled once it has been struck, with the count beside it."""
+        self.setPen(QPen(QColor(self.colours.accent), 1.3))
+        self.setBrush(QColor(self.colours.accent if strikes else self.colours.surface))
+        self.drawEllipse(spot, radius, radius)
+        if strikes and has_room:
+            self.write(str(strikes), spot.x() - 27, spot.y(), 20, Align.AlignRight)
+
+    def prediction(
+        self, spot: QPointF, bars: Iterable[QLineF], actual: QPointF | None, bold: bool
+    ) -> None:
+        colour = self.colours.text if bold else self.colours.series[1]
+        if actual is not None:
+            self.stroke(QLineF(actual, spot), colour, dashed=True)
+        for bar in bars:
+            self.stroke(bar, colour, 2.5 if bold else 1)
+        size = 7 if bold else 4.5
+        self.shape(spot, ((-size, 0), (0, size), (size, 0), (0, -size)), self.colours.series[1])
+
+    def ring(self, spot: QPointF, colour: str, radius: float = 8) -> None:
+        self.setPen(QPen(QColor(colour), 2))
+        self.setBrush(Qt.BrushStyle.NoBrush)
+        self.drawEllipse(spot, radius, radius)
+
+    def crosshair(self, spot: QPointF) -> None:
+        self.ring(spot, self.colours.bad, 10)
+        for arm in (QPointF(1, 0), QPointF(-1, 0), QPointF(0, 1), QPointF(0, -1)):
+            self.stroke(QLineF(spot + arm * 7, spot + arm * 16), self.colours.bad, 2)
+
+    def shape(self, spot: QPointF, corners: Iterable[tuple[float, float]], colour: str) -> None:
+        self.setPen(QPen(QColor(self.colours.surface), 0.7))
+        self.setBrush(QColor(colour))
+        self.drawPolygon(QPolygonF([spot + QPointF(*corner) for corner in corners]))
+
+    def stroke(self, line: QLineF, colour: str, width: float = 1, dashed: bool = False) -> None:
+        style = Qt.PenStyle.DotLine if dashed else Qt.PenStyle.SolidLine
+        self.setPen(QPen(QColor(colour), width, style))
+        self.drawLine(line)
+
+    def write(
+        self,
+        text: str,
+        left: float,
+        middle: float,
+        width: float,
+        align: Align = Align.AlignHCenter,
+        colour: str = "",
+    ) -> None:
+        self.setPen(QColor(colour or self.colours.muted))
+        text = self.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(width))
+        box = QRectF(left, middle - LINE_HEIGHT, width, 2 * LINE_HEIGHT)
+        self.drawText(box, align | Align.AlignVCenter, text)

@@ -1,0 +1,91 @@
+"""The base of every plot: themed, safe with users' text, and saved as an image by right click."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QContextMenuEvent, QImage
+from PySide6.QtWidgets import QMenu
+
+from pilehit.engine.arrays import Floats
+from pilehit.gui import theme
+from pilehit.gui.widgets.basics import as_markup
+from pilehit.gui.widgets.images import image_of, offer_to_save
+
+
+class Plot(pg.PlotWidget):
+    def __init__(self, x_title: str = "", y_title: str = "", **options: Any) -> None:
+        self.colours = theme.colours()
+        super().__init__(background=self.colours.surface, enableMenu=False, **options)
+        self.plotItem.hideButtons()
+        self.plotItem.layout.setContentsMargins(4, 10, 14, 4)
+        for side in ("left", "bottom"):
+            axis = self.plotItem.getAxis(side)
+            axis.setPen(self.colours.line)
+            axis.setTextPen(self.colours.muted)
+            axis.enableAutoSIPrefix(False)
+            axis.setStyle(maxTickLevel=1)
+        self.set_titles(x_title, y_title)
+        self.setMinimumSize(160, 110)
+
+    def sizeHint(self) -> QSize:
+        return QSize(400, 260)
+
+    def set_titles(self, x_title: str, y_title: str, title: str = "") -> None:
+        for side, text in (("bottom", x_title), ("left", y_title)):
+            self.plotItem.getAxis(side).setLabel(as_markup(text), color=self.colours.text)
+        self.plotItem.setTitle(as_markup(title) or None, color=self.colours.text)
+
+    def line(
+        self, x: Floats, y: Floats, series: int = 0, name: str = "", dashed: bool = False
+    ) -> pg.PlotDataItem:
+        style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
+        pen = pg.mkPen(self.colours.of_series(series), width=2, style=style)
+        return self.plotItem.plot(x, y, pen=pen, name=self._listed(name), antialias=True)
+
+    def dots(
+        self,
+        x: Floats,
+        y: Floats,
+        series: int = 0,
+        name: str = "",
+        data: Sequence[Any] | None = None,
+    ) -> pg.ScatterPlotItem:
+        """Each series has its own symbol as well as its own colour."""
+        dots = pg.ScatterPlotItem(
+            x=x,
+            y=y,
+            data=data,
+            symbol=theme.SYMBOLS[series % len(theme.SYMBOLS)],
+            size=8,
+            pen=pg.mkPen(self.colours.surface, width=0.5),
+            brush=self.colours.of_series(series),
+            name=self._listed(name),
+            antialias=True,
+        )
+        self.plotItem.addItem(dots)
+        return dots
+
+    def show_all(self) -> None:
+        """Undo any zooming."""
+        self.plotItem.enableAutoRange()
+
+    def image(self, width: int, height: int) -> QImage:
+        """A picture of a plot that is not on the screen, such as one for the report."""
+        return image_of(self, QSize(width, height))
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addAction("Show all", self.show_all)
+        offer_to_save(menu, self)
+        menu.popup(event.globalPos())
+
+    def _listed(self, name: str) -> str | None:
+        """The name for the legend, which appears with the first series that has one."""
+        if name:
+            backdrop = pg.mkColor(self.colours.surface)
+            backdrop.setAlpha(210)
+            self.plotItem.addLegend(offset=(8, 4), labelTextColor=self.colours.text, brush=backdrop)
+        return as_markup(name) or None

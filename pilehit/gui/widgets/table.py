@@ -1,0 +1,199 @@
+"""The base of every table: it sorts, copies, and saves as CSV or xlsx by right click."""
+
+from collections.abc import Iterable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence, QResizeEvent
+from PySide6.QtWidgets import QApplication, QMenu, QTableView, QWidget
+
+from pilehit.engine.arrays import Ints
+from pilehit.engine.jobs import Job, Progress, finish
+from pilehit.gui.view import View
+from pilehit.gui.widgets import dialogs
+from pilehit.gui.widgets.table_model import Column, TableModel, in_order
+
+MEASURED_LINES = 30
+CELL_PADDING = 14
+NARROW_COLUMN = 70  # a column gives up width only beyond this
+Select = QItemSelectionModel.SelectionFlag
+
+
+class Table(QTableView):
+    """Rows are always indices into the caller's data, however the table is sorted or filtered."""
+
+    rows_selected = Signal(object)  # a list, with the row under the cursor first; by the user only
+
+    def __init__(self, name: str = "table") -> None:
+        super().__init__()
+        self.setAccessibleName(name)  # also names the saved file
+        self.cells = TableModel(self)
+        self._all: Ints = np.arange(0)
+        self._selected: Sequence[int] = ()
+        self._wishes: list[int] = []
+        self._is_quiet = False
+        self.setModel(self.cells)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setShowGrid(False)
+        self.setWordWrap(False)
+        self.setTabKeyNavigation(False)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        header = self.horizontalHeader()
+        # Sharing our selection, the header would ask every selected cell for its flags.
+        header.setSelectionModel(QItemSelectionModel(self.cells, self))
+        header.setMinimumSectionSize(24)
+        header.setTextElideMode(Qt.TextElideMode.ElideRight)
+        header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
+        header.setSortIndicatorClearable(True)
+        header.sectionPressed.disconnect()
+        header.sortIndicatorChanged.connect(self._sort)
+        self.selectionModel().selectionChanged.connect(self._report_selection)
+
+    def show_columns(self, columns: Sequence[Column], rows: int | Sequence[int] | Ints) -> None:
+        """Show so many rows, or just these. Sorting, selection and scrolling are kept."""
+        self._all = np.arange(rows) if isinstance(rows, int) else np.asarray(rows, int)
+        self._arrange(columns)
+        self._wishes = [self._wished_width(column) for column in columns]
+        self._share_width()
+
+    def show_rows(self, header: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
+        """Show a small table that is all there."""
+
+        def cell(place: int, row: int) -> Any:
+            return rows[row][place]
+
+        columns = [Column(title, partial(cell, place)) for place, title in enumerate(header)]
+        self.show_columns(columns, len(rows))
+
+    def fit_height(self) -> None:
+        """Be exactly as tall as the rows, for a small table that should never scroll."""
+        lines = self.verticalHeader().length() + self.horizontalHeader().sizeHint().height()
+        self.setFixedHeight(lines + 2 * self.frameWidth() + 2)
+
+    def selected_rows(self) -> list[int]:
+        chosen = np.zeros(len(self.cells.rows), bool)
+        for span in self.selectionModel().selection().toList():
+            chosen[span.top() : span.bottom() + 1] = True
+        lines = np.flatnonzero(chosen)
+        cursor_first = np.argsort(lines != self.currentIndex().row(), kind="stable")
+        return self.cells.rows[lines[cursor_first]].tolist()
+
+    def select_rows(self, rows: Sequence[int]) -> None:
+        """Select without raising `rows_selected`, and scroll to the first."""
+        if list(rows) != self.selected_rows():
+            self._mark(rows)
+            self.scrollTo(self.currentIndex())
+        self._selected = rows
+
+    def _mark(self, rows: Sequence[int]) -> None:
+        lines = np.flatnonzero(np.isin(self.cells.rows, rows))
+        gaps = np.flatnonzero(np.diff(lines) > 1)
+        selection, last = QItemSelection(), len(self.cells.columns) - 1
+        self._is_quiet = True
+        if len(lines):
+            starts, ends = lines[np.r_[0, gaps + 1]].tolist(), lines[np.r_[gaps, -1]].tolist()
+            for top, bottom in zip(starts, ends, strict=True):
+                selection.select(self.cells.index(top, 0), self.cells.index(bottom, last))
+            line = int(lines[np.argmax(self.cells.rows[lines] == rows[0])])
+            cursor = self.cells.index(line, max(self.currentIndex().column(), 0))
+            self.selectionModel().setCurrentIndex(cursor, Select.NoUpdate)
+        self.selectionModel().select(selection, Select.ClearAndSelect)
+        self._is_quiet = False
+
+    def _report_selection(self) -> None:
+        if not self._is_quiet:
+            self._selected = self.selected_rows()
+            self.rows_selected.emit(self._selected)
+
+    def currentChanged(self, current: Any, previous: Any) -> None:
+        super().currentChanged(current, previous)
+        if len(self._selected) > 1 and self.selectionModel().isSelected(current):
+            self._report_selection()
+
+    def _sort(self) -> None:
+        self._arrange(self.cells.columns)
+
+    def _arrange(self, columns: Sequence[Column]) -> None:
+        header, rows = self.horizontalHeader(), self._all
+        is_sorted = 0 <= header.sortIndicatorSection() < len(columns)
+        header.setSortIndicatorShown(is_sorted)
+        if is_sorted:
+            descending = header.sortIndicatorOrder() is Qt.SortOrder.DescendingOrder
+            rows = in_order(rows, columns[header.sortIndicatorSection()], descending)
+        has_moved = len(columns) != len(self.cells.columns) or not np.array_equal(
+            rows, self.cells.rows
+        )
+        self.cells.fill(columns, rows)
+        if has_moved:
+            self._mark(self._selected)
+        self.viewport().update()
+
+    def _wished_width(self, column: Column) -> int:
+        rows = self.cells.rows
+        sample = [*rows[:: len(rows) // MEASURED_LINES + 1].tolist(), *rows[-1:].tolist()]
+        texts = {column.title, *map(column.text, sample)}
+        return CELL_PADDING + max(map(self.fontMetrics().horizontalAdvance, texts))
+
+    def _share_width(self) -> None:
+        """Fill the width. Where it is short, wide columns give way before anything scrolls."""
+        wishes, room = np.array(self._wishes, float), self.viewport().width()
+        if not len(wishes):
+            return
+        if wishes.sum() <= room:
+            widths = wishes + (room - wishes.sum()) / len(wishes)
+        else:
+            caps = np.arange(NARROW_COLUMN, max(room, NARROW_COLUMN) + 1)
+            fits = np.minimum(wishes, caps[:, None]).sum(axis=1) <= room
+            widths = np.minimum(wishes, caps[fits].max(initial=NARROW_COLUMN))
+        for place, width in enumerate(widths):
+            self.setColumnWidth(place, int(width))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._share_width()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Copy):
+            self.copy()
+        else:
+            super().keyPressEvent(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addActions(self.actions())
+        menu.addSeparator()
+        menu.addAction("Copy", self.copy)
+        menu.addAction("Save table as…", self.save_as)
+        menu.popup(event.globalPos())
+
+    def copy(self) -> None:
+        """Put the header and the selected rows, or all, on the clipboard for a spreadsheet."""
+        rows, columns = self.cells.rows, self.cells.columns
+        chosen = rows[np.isin(rows, self._selected)] if len(self._selected) else rows
+        lines = [[column.title for column in columns]]
+        lines += [[column.text(row) for column in columns] for row in chosen.tolist()]
+        QApplication.clipboard().setText("".join("\t".join(line) + "\n" for line in lines))
+
+    def save_as(self) -> None:
+        name = self.accessibleName()
+        if path := dialogs.ask_save(self, "Save table", name, dialogs.TABLES_TO_WRITE):
+            job = _save(path, self.cells.columns, self.cells.rows.tolist())
+            owner: QWidget | None = self
+            while owner and not isinstance(owner, View):
+                owner = owner.parentWidget()
+            if isinstance(owner, View):
+                owner.document.run(f"Saving {path.name}", job)
+            else:
+                finish(job)
+
+
+def _save(path: Path, columns: Sequence[Column], rows: Iterable[int]) -> Job[None]:
+    from pilehit.io.tables.writing import write_table
+
+    yield Progress(None)
+    write_table(path, [c.title for c in columns], ([c.value(r) for c in columns] for r in rows))

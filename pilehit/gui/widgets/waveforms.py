@@ -1,0 +1,231 @@
+"""Waveforms one above the other, on one time axis."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRect, QRectF, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter
+
+from pilehit.engine.setup import Setup
+from pilehit.engine.strikes import Strike
+from pilehit.gui.widgets.lanes import Lane, Trace, marked_lanes
+from pilehit.gui.widgets.plot import Plot
+
+GUTTER = 84  # for the lanes' names
+FILL = 0.46  # of a lane's height, on either side of its middle
+REACH = 6  # pixels within which the mouse takes hold of an arrival
+Align = Qt.AlignmentFlag
+
+
+class Waveforms(Plot):
+    """pyqtgraph zooms and draws the axis. The lanes are painted directly, which is far quicker."""
+
+    arrival_moved = Signal(int, float)  # a channel, and seconds from its hit's first sample
+
+    def __init__(self) -> None:
+        super().__init__("Time (ms)")
+        self.lanes: Sequence[Lane] = ()
+        self.message = ""  # stands in for lanes where there are none
+        self.arrivals_movable = False
+        self.cursors_s: list[float] = []
+        self._whole_s = (0.0, 1.0)
+        self._mouse_s: float | None = None
+        self._pressed: QPointF | None = None
+        self._dragged: int | None = None
+        self._box = self.plotItem.getViewBox()
+        self._box.setMouseEnabled(y=False)
+        self._box.disableAutoRange()
+        self._box.setXRange(*self._whole_s, padding=0)
+        self._box.sigXRangeChanged.connect(self._repaint)
+        self.plotItem.hideAxis("left")
+        self.plotItem.layout.setContentsMargins(GUTTER, 4, 14, 2)
+        self.setAccessibleName("Waveforms")
+
+    def show_strike(self, strike: Strike, setup: Setup) -> None:
+        self.show_lanes(marked_lanes(strike, setup))
+
+    def show_lanes(self, lanes: Sequence[Lane], message: str = "") -> None:
+        """A zoomed view stays, so that the same stretch of strike after strike can be compared."""
+        self.lanes, self.message, self._dragged = lanes, message, None
+        times_s = [time for lane in lanes for t in lane.traces for time in (t.start_s, t.end_s)]
+        times_s += [1.1 * lane.arrival_s for lane in lanes if lane.arrival_s and not lane.traces]
+        whole_s = (0.0, max(times_s, default=0) or 0.001)
+        if lanes and whole_s != self._whole_s:
+            from_s, to_s = self._box.viewRange()[0]
+            was_zoomed = to_s - from_s < 0.999 * self._whole_s[1]
+            self._whole_s = whole_s
+            self._box.setLimits(xMin=0, xMax=whole_s[1], minXRange=whole_s[1] * 1e-7)
+            self.plotItem.getAxis("bottom").setScale(self._unit()[0])
+            self.set_titles(f"Time ({self._unit()[1]})", "")
+            if not was_zoomed:
+                self.show_all()
+        self._repaint()
+
+    def show_all(self) -> None:
+        self._box.setXRange(*self._whole_s, padding=0)
+
+    def zoom(self, factor: float) -> None:
+        """Narrow or widen the view around the arrivals."""
+        arrivals_s = [lane.arrival_s for lane in self.lanes if lane.arrival_s is not None]
+        self._box.scaleBy(x=factor, center=pg.Point(min(arrivals_s, default=0), 0))
+
+    def pixel(self, time_s: float) -> float:
+        return self._box.mapViewToScene(QPointF(time_s, 0)).x()
+
+    def lane_box(self, number: int) -> QRectF:
+        frame = self._box.mapRectToScene(self._box.rect())
+        height = frame.height() / len(self.lanes)
+        return QRectF(frame.left(), frame.top() + number * height, frame.width(), height)
+
+    def _unit(self) -> tuple[float, str]:
+        return (1, "s") if self._whole_s[1] > 2 else (1000, "ms")
+
+    def _repaint(self) -> None:
+        self.viewport().update()
+
+    def drawForeground(self, painter: QPainter, exposed: QRectF | QRect) -> None:
+        frame = self._box.mapRectToScene(self._box.rect())
+        if not self.lanes:
+            painter.fillRect(self.sceneRect(), self.colours.surface)
+            painter.setPen(self.colours.muted)
+            painter.drawText(
+                self.sceneRect(), Align.AlignCenter | Qt.TextFlag.TextWordWrap, self.message
+            )
+            return
+        for number, lane in enumerate(self.lanes):
+            self._paint_name(painter, number, lane)
+        painter.setClipRect(frame)
+        for number, lane in enumerate(self.lanes):
+            self._paint_lane(painter, self.lane_box(number), lane)
+        self._paint_cursors(painter, frame)
+
+    def _paint_name(self, painter: QPainter, number: int, lane: Lane) -> None:
+        box, metrics = self.lane_box(number), painter.fontMetrics()
+        if number % (int(metrics.height() / box.height()) + 1):
+            return
+        lines = [(lane.name, self.colours.text)]
+        if lane.caption and box.height() > 2 * metrics.height():
+            lines.append(
+                (lane.caption, self.colours.warning if lane.remark else self.colours.muted)
+            )
+        y = box.center().y() - len(lines) * metrics.height() / 2 + metrics.ascent()
+        for text, colour in lines:
+            painter.setPen(colour)
+            shown = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, GUTTER - 6)
+            painter.drawText(QPointF(6, y), shown)
+            y += metrics.height()
+
+    def _paint_lane(self, painter: QPainter, box: QRectF, lane: Lane) -> None:
+        middle, per_volt = box.center().y(), FILL * box.height() / (lane.peak or 1)
+        painter.setPen(self.colours.grid)
+        painter.drawLine(QLineF(box.bottomLeft(), box.bottomRight()))
+        for traces, colour in (
+            (lane.behind, self.colours.line),
+            (lane.traces, self.colours.accent),
+        ):
+            painter.setPen(pg.mkPen(colour))
+            for trace in traces:
+                self._paint_trace(painter, box, trace, per_volt)
+        if lane.threshold_v and lane.threshold_v * per_volt < box.height() / 2:
+            painter.setPen(pg.mkPen(self.colours.good, style=Qt.PenStyle.DashLine))
+            y = middle - lane.threshold_v * per_volt
+            painter.drawLine(QLineF(box.left(), y, box.right(), y))
+        if (
+            lane.arrival_s is not None
+            and box.left() - 1 <= (x := self.pixel(lane.arrival_s)) <= box.right()
+        ):
+            painter.fillRect(
+                QRectF(x - 1, box.top() + 2, 2, box.height() - 4), self.colours.series[1]
+            )
+            if lane.is_corrected:
+                painter.setPen(self.colours.series[1])
+                painter.drawText(QPointF(x + 4, box.top() + 13), "corrected")
+
+    def _paint_trace(self, painter: QPainter, box: QRectF, trace: Trace, per_volt: float) -> None:
+        from_s, to_s = self._box.viewRange()[0]
+        columns = max(int(box.width() * self.devicePixelRatioF()), 1)
+        times_s, volts = trace.between(from_s, to_s, columns)
+        line = pg.functions.create_qpolygonf(len(volts))
+        points = pg.functions.ndarray_from_qpolygonf(line)
+        points[:, 0] = box.left() + (times_s - from_s) * (box.width() / (to_s - from_s))
+        points[:, 1] = box.center().y() - volts * per_volt
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(volts) < columns)
+        painter.drawPolyline(line)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+
+    def _paint_cursors(self, painter: QPainter, frame: QRectF) -> None:
+        times_s = [*self.cursors_s, *([] if self._mouse_s is None else [self._mouse_s])][:2]
+        painter.setPen(pg.mkPen(self.colours.text, style=Qt.PenStyle.DotLine))
+        for x in map(self.pixel, times_s):
+            painter.drawLine(QLineF(x, frame.top(), x, frame.bottom()))
+        if text := self.reading(times_s):
+            width = painter.fontMetrics().horizontalAdvance(text) + 12
+            box = QRectF(frame.right() - width, frame.top(), width, 20)
+            painter.fillRect(box, self.colours.tint)
+            painter.drawText(box, Align.AlignCenter, text)
+
+    def reading(self, times_s: Sequence[float]) -> str:
+        """The cursors' times and, for two, the time between them and its frequency."""
+        scale, unit = self._unit()
+        text = " to ".join(f"{time_s * scale:.5g} {unit}" for time_s in times_s)
+        if len(times_s) == 2 and (gap_s := abs(times_s[1] - times_s[0])):
+            text += f": {gap_s * scale:.4g} {unit} apart, {1 / gap_s:,.1f} Hz"
+        return text
+
+    def _time_s(self, event: QMouseEvent) -> float:
+        return self._box.mapSceneToView(event.position()).x()
+
+    def _arrival_at(self, spot: QPointF) -> int | None:
+        """The lane whose arrival can be dragged from here. One that has none takes it anywhere."""
+        for number, lane in enumerate(self.lanes):
+            if self.arrivals_movable and lane.traces and self.lane_box(number).contains(spot):
+                is_near = (
+                    lane.arrival_s is None or abs(self.pixel(lane.arrival_s) - spot.x()) <= REACH
+                )
+                return number if is_near else None
+        return None
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if event.button() is Qt.MouseButton.LeftButton:
+            self._pressed, self._dragged = event.position(), self._arrival_at(event.position())
+        if self._dragged is None:
+            super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._mouse_s = self._time_s(event) if event.position().x() >= GUTTER else None
+        if self._dragged is None:
+            can_drag = self._arrival_at(event.position()) is not None
+            self.viewport().setCursor(
+                Qt.CursorShape.SplitHCursor if can_drag else Qt.CursorShape.ArrowCursor
+            )
+            super().mouseMoveEvent(event)
+        else:
+            lanes = self.lanes = list(self.lanes)
+            lanes[self._dragged] = replace(lanes[self._dragged], arrival_s=self._time_s(event))
+        self._repaint()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        pressed, dragged, self._pressed, self._dragged = self._pressed, self._dragged, None, None
+        if dragged is None:
+            super().mouseReleaseEvent(event)
+        if pressed is None:
+            return
+        if (event.position() - pressed).manhattanLength() < 1:
+            self.cursors_s = (
+                [*self.cursors_s, self._time_s(event)] if len(self.cursors_s) < 2 else []
+            )
+        elif dragged is not None:
+            trace = self.lanes[dragged].traces[0]
+            time_s = min(max(self._time_s(event), trace.start_s), trace.end_s - 1 / trace.rate_hz)
+            self.arrival_moved.emit(self.lanes[dragged].channel, time_s - trace.start_s)
+        self._repaint()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.cursors_s = []
+        self.show_all()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._mouse_s = None
+        self._repaint()
+        super().leaveEvent(event)
