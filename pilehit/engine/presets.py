@@ -1,17 +1,13 @@
 """The paper's pile hit test: its set-up and its plan."""
 
-from pilehit.engine.labels import Label
 from pilehit.engine.positions import Axis
-from pilehit.engine.setup import PlanStep, Sensor, Setup
+from pilehit.engine.setup import Sensor, Setup
+from pilehit.engine.site.plans import grid_plan
 
 SIDES = ("A", "B", "C", "D")  # a quarter turn apart, from +x towards +y
 PAPER_HEIGHTS_M = (0.0, 0.5, 1.0, 1.5, 2.0)
-
-PAPER_PLAN = tuple(
-    PlanStep(Label(point=f"{side}{number}", side=side, position={"height": height_m}), strikes=5)
-    for side in SIDES
-    for number, height_m in enumerate(PAPER_HEIGHTS_M, 1)
-)
+PAPER_AXIS = Axis("height", "cm")
+PAPER_PLAN = grid_plan(PAPER_AXIS, PAPER_HEIGHTS_M, SIDES, strikes=5, piles=())
 
 
 def _paper_sensor(channel: int, group: str, height_m: float) -> Sensor:
@@ -27,7 +23,7 @@ def _paper_sensor(channel: int, group: str, height_m: float) -> Sensor:
 
 
 PAPER_SETUP = Setup(
-    axes=(Axis("height", "cm"),),
+    axes=(PAPER_AXIS,),
     sensors=(
         *(_paper_sensor(channel, "pile body", 11.0) for channel in (1, 2, 3)),
         *(_paper_sensor(channel, "platform", 10.0) for channel in (4, 5, 6)),

@@ -52,22 +52,24 @@ class SimulatedPile:
         return [self.strike(label, rng) for label in labels]
 
     def strike(self, label: Label, rng: np.random.Generator, force: float = 1.0) -> Strike:
-        """A blow at the label's height or depth, side and pile. A force of about 4 clips."""
-        length = 2 * self.samples  # room for late echoes, which would wrap round
-        frequencies_hz = np.fft.rfftfreq(length, 1 / self.rate_hz)
-        omega = 2 * np.pi * frequencies_hz[frequencies_hz <= HIGHEST_HZ][1:]
+        """A blow at the label's height or depth, side and pile. A force of about 6 clips."""
         height_m = self._height_m(label.position, 0.0) + rng.normal(0, AIM_M)
-        spectra = self._response(omega, height_m, label, rng) * _blow(omega, rng)
-        spectra *= self._ringing[:, 1 : omega.size + 1]
-
-        # A recorder triggers on the first wave, so the record does not tell the travel time.
         first_s = np.abs(self._sensor_heights_m - height_m).min() / self.speed_m_s
-        delay_s = (PRE_TRIGGER_SHARE * self.samples + rng.uniform(-2, 2)) / self.rate_hz - first_s
-        spectra = np.pad(spectra * np.exp(-1j * omega * delay_s), ((0, 0), (1, 0)))
-        waves = np.fft.irfft(spectra, length)[:, : self.samples] * self.rate_hz * CONTACT_S
+        return self._record(self._response(height_m, label, rng), first_s, force, rng)
 
+    def _record(
+        self, spectra: Spectra, first_s: float, force: float, rng: np.random.Generator
+    ) -> Strike:
+        """A recorder triggers on the first wave, so the record does not tell the travel time."""
+        omega = self._omega
+        delay_s = (PRE_TRIGGER_SHARE * self.samples + rng.uniform(-2, 2)) / self.rate_hz - first_s
+        spectra = np.pad(
+            spectra * _blow(omega, rng) * np.exp(-1j * omega * delay_s), ((0, 0), (1, 0))
+        )
+        spectra *= self._ringing[:, : omega.size + 1]
+        waves = np.fft.irfft(spectra, 2 * self.samples)[:, : self.samples]
         coupling = rng.lognormal(0, 0.05, (len(waves), 1))
-        waves *= GAIN * force * rng.lognormal(0, 0.2) * coupling
+        waves *= GAIN * self.rate_hz * CONTACT_S * force * rng.lognormal(0, 0.2) * coupling
         waves += rng.normal(0, self.noise, waves.shape)
         steps = np.clip(np.rint(waves * FULL_SCALE_STEPS), -FULL_SCALE_STEPS, FULL_SCALE_STEPS - 1)
         return Strike(
@@ -76,6 +78,16 @@ class SimulatedPile:
                 for sensor, row in zip(self.setup.sensors, steps.astype(np.int16), strict=True)
             )
         )
+
+    @cached_property
+    def _omega(self) -> Floats:
+        """For twice the record's length, which keeps late echoes from wrapping round."""
+        frequencies_hz = np.fft.rfftfreq(2 * self.samples, 1 / self.rate_hz)[1:]
+        return 2 * np.pi * frequencies_hz[frequencies_hz <= HIGHEST_HZ]
+
+    @property
+    def _facing(self) -> Floats:
+        return np.pi / 2 * (np.arange(len(self.setup.sensors))[:, None] % 3)
 
     @property
     def _top_m(self) -> float:
@@ -103,10 +115,8 @@ class SimulatedPile:
             return self._top_m - position["depth"]
         return position.get("height", default_m)
 
-    def _response(
-        self, omega: Floats, height_m: float, label: Label, rng: np.random.Generator
-    ) -> Spectra:
-        facing = np.pi / 2 * (np.arange(len(self.setup.sensors))[:, None] % 3)
+    def _response(self, height_m: float, label: Label, rng: np.random.Generator) -> Spectra:
+        omega, facing = self._omega, self._facing
         side = SIDES.index(label.side) if label.side in SIDES else 0
         turn = facing - np.pi / 2 * side + rng.normal(0, 0.05)
         bending = np.cos(turn) + 0.3 * np.sin(turn)  # a real section is never quite symmetric

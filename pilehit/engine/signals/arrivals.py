@@ -1,4 +1,8 @@
-"""The time at which the first wave reaches a sensor."""
+"""The time at which the first wave reaches a sensor.
+
+The picker looks for the split into a quiet and a loud part that Akaike's information criterion
+prefers. Its lengths are shares of the wave's own period, so it has no favourite sample rate.
+"""
 
 import numpy as np
 
@@ -6,6 +10,13 @@ from pilehit.engine.arrays import Floats
 from pilehit.engine.setup import Sensor
 from pilehit.engine.signals.faults import is_silent
 from pilehit.engine.strikes import Hit
+
+LOUD = 0.2  # of the peak: the arrival lies before the wave first gets this far
+FAINTEST = 3e-4  # of the peak: anything weaker counts as silence
+PRECURSOR = 0.02  # of the first swing: a tremor just ahead of it that is weaker does not count
+SMOOTHING_PERIODS = (0.1, 0.07)  # two running means, against hiss and the hammer's sound in air
+EARLIER_WAVE_POWER = 100.0  # over the noise ahead of it
+MOST_LEAD, MOST_TAIL = 2**15, 2**13  # samples studied around the first loud one
 
 
 def pick_arrival(hit: Hit) -> float | None:
@@ -20,11 +31,63 @@ def pick_arrival(hit: Hit) -> float | None:
 
 
 def onset_index(wave: Floats) -> int | None:
+    """The first sample of the first wave, however weak it is beside the later ones."""
     if is_silent(wave):
         return None
-    size = np.abs(wave - wave[0])
-    lead = wave[: int(np.argmax(size >= 0.2 * size.max())) + 10].astype(float)
-    count = np.arange(1, lead.size)
-    energy = np.cumsum((lead - lead[0]) ** 2) + 1e-30
-    before, after = energy[:-1] / count, (energy[-1] - energy[:-1] + 1e-30) / count[::-1]
-    return int(np.argmin((count * np.log(before) + count[::-1] * np.log(after))[4:])) + 5
+    loud = _first_loud(wave, share=0.5)
+    start = max(loud - MOST_LEAD, 0)
+    raw = wave[start : loud + MOST_TAIL].astype(float)
+    period = _period(raw[-2 * MOST_TAIL :])
+    widths = [max(round(share * period), 1) for share in SMOOTHING_PERIODS]
+    smooth = _running_mean(_running_mean(raw, widths[0]), widths[1])
+    floor = (FAINTEST * np.ptp(raw) / 2) ** 2
+    eighth = int(period / 8) + 1
+    onset = _first_wave(smooth, floor, eighth)
+
+    # Smoothing delays a gentle onset by up to half its length and a sharp one not at all.
+    delay = (sum(widths) - 2) // 2
+    sharpened, _ = _split(raw[: onset + eighth], floor, onset - 2 * delay, onset)
+    return start + max(sharpened, onset - delay)
+
+
+def _first_wave(wave: Floats, floor: float, eighth: int) -> int:
+    """Split ahead of the loud part, and again for as long as the quiet part holds a wave."""
+    quarter, half = 2 * eighth, 4 * eighth
+    loud = _first_loud(wave, LOUD)
+    onset, _ = _split(wave[: loud + eighth + 1], floor, min(quarter, loud // 2))
+    while onset > half:
+        earlier, power = _split(wave[:onset], floor, quarter)
+        if power < EARLIER_WAVE_POWER:
+            break
+        onset = earlier
+    end = onset + min(half, onset)
+    floor += (PRECURSOR * np.ptp(wave[onset:end])) ** 2
+    return _split(wave[:end], floor, min(quarter, onset // 2))[0]
+
+
+def _first_loud(wave: Floats, share: float) -> int:
+    size = np.abs(wave - wave[:16].mean())
+    return int(np.argmax(size >= share * size.max()))
+
+
+def _period(wave: Floats) -> float:
+    """In samples, at the frequency that has half of the power below it."""
+    power = np.cumsum(np.abs(np.fft.rfft(wave - wave.mean())) ** 2)
+    return wave.size / max(int(np.searchsorted(power, power[-1] / 2)), 1)
+
+
+def _running_mean(wave: Floats, width: int) -> Floats:
+    """Looks only back, so that nothing appears ahead of the arrival."""
+    sums = np.cumsum(np.concatenate([np.full(width, wave[:width].mean()), wave]))
+    return (sums[width:] - sums[:-width]) / width
+
+
+def _split(wave: Floats, floor: float, first: int, last: int | None = None) -> tuple[int, float]:
+    """The best split from `first` to `last`, and the power after it over the power before."""
+    last = min(last or wave.size, wave.size - 1)
+    counts = np.arange(max(min(first, last), 1), last + 1)
+    energy = np.cumsum((wave - wave[: wave.size // 2].mean()) ** 2)
+    before = energy[counts - 1] / counts + floor
+    after = (energy[-1] - energy[counts - 1]) / (wave.size - counts) + floor
+    best = np.argmin(counts * np.log(before) + (wave.size - counts) * np.log(after))
+    return int(counts[best]), float(after[best] / before[best])

@@ -10,30 +10,64 @@ from pilehit.engine.setup import Sensor
 from pilehit.engine.signals.levels import NOISE_MARGIN, background
 from pilehit.engine.strikes import Hit, Level
 
-SATURATED_DB = 99  # the top of an AE instrument's amplitude scale
+SATURATED_DB = 99  # what a MISTRAS instrument stores for anything beyond its scale
+# A flat top's allowed ripple as a share of the peak, its least samples, and the least number of
+# them. A converter clips exactly; an amplifier ahead of a filter leaves ripple, but does so often.
+FLAT_TOPS = ((1e-4, 3, 1), (0.02, 6, 2))
+STEEP = 20  # a round top falls 9 ripples in its own length beyond its edge; a cut one, far more
 
 
 def is_dead(samples: NDArray[Any]) -> bool:
     """Whether there is not even noise: the samples are all alike, or all lost."""
-    finite = samples[np.isfinite(samples)]
+    finite = samples[np.isfinite(samples)] if samples.dtype.kind == "f" else samples
     return not finite.size or bool(finite.min() == finite.max())
 
 
 def is_silent(wave: Floats) -> bool:
     """Whether nothing stands out of the noise. A dead channel is silent too."""
+    if not wave.size or (low := float(wave.min())) == (high := float(wave.max())):
+        return True
     offset, noise = background(wave)
-    return is_dead(wave) or float(np.abs(wave - offset).max()) <= NOISE_MARGIN * noise
+    if max(high - offset, offset - low) <= NOISE_MARGIN * noise:
+        return True
+    # Noise below the converter's step flickers between three values, far beyond its deviation.
+    return len(set(wave[:64].tolist())) <= 3 and np.unique(wave).size == 3
 
 
 def is_clipped(hit: Hit) -> bool:
-    """Whether the signal ran into the recorder's range, or into an amplifier's below that."""
-    if hit.stored.get("amplitude_db", 0) >= SATURATED_DB and not hit.samples.size:
-        return True
+    return hit.stored.get("amplitude_db") == SATURATED_DB or clipped_samples(hit) > 0
+
+
+def clipped_samples(hit: Hit) -> int:
+    """How many samples ran into the recorder's range, or into an amplifier's below that."""
     wave = hit.volts(Sensor(hit.channel))
-    if is_silent(wave):
-        return False
+    if is_dead(wave):
+        return 0
     size = np.abs(wave)
-    if hit.level is Level.FULL_SCALE and 0.9999 <= size.max() <= 1:
-        return True
-    top = size >= 0.9999 * size.max()
-    return bool((top[2:] & top[1:-1] & top[:-2]).any())
+    if hit.level is Level.FULL_SCALE and size.max() <= 1:
+        at_rails = np.count_nonzero(size > 0.9999)
+        if at_rails > 1:  # a normalised recording has one
+            return int(at_rails)
+    return _flat_top_samples(size)
+
+
+def _flat_top_samples(size: Floats) -> int:
+    peak = float(size.max())
+    upper = np.sort(size[size > 0.7 * peak])  # a filter's overshoot may stand above the top
+    # The tops of a coarse recording are flat within the converter's step without being clipped.
+    step = float(np.diff(np.unique(size[:: size.size // 4096 + 1])).min(initial=peak))
+    for share, least_samples, least_tops in FLAT_TOPS:
+        ripple = max(share * peak, step)
+        level = upper[np.argmax(np.searchsorted(upper, upper + ripple) - np.arange(upper.size))]
+        flat = (size >= level) & (size < level + ripple)
+        starts, ends = np.flatnonzero(np.diff(flat, prepend=False, append=False)).reshape(-1, 2).T
+        lengths = ends - starts
+        long = lengths >= least_samples
+        tops = sum(
+            max(size[max(start - length, 0) : end].min(), size[start : end + length].min())
+            < level - STEEP * ripple
+            for start, end, length in zip(starts[long], ends[long], lengths[long], strict=True)
+        )
+        if tops >= least_tops:
+            return int(np.count_nonzero(size >= level))
+    return 0

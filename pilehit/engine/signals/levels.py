@@ -12,6 +12,7 @@ REFERENCE_V = 1e-6
 NOISE_MARGIN = 6.0  # in standard deviations: Gaussian noise passes it once in 500 million samples
 DYNAMIC_RANGE = 1e-3  # keeps the threshold of a noiseless record above its rounding errors
 NOISE_BLOCKS = 8
+FADING = 3.0  # how much livelier than its quiet parts a record starts, if it starts in a strike
 
 
 def to_db(volts: float) -> float:
@@ -32,15 +33,37 @@ def background(wave: Floats) -> tuple[float, float]:
     if wave.size < 2 * NOISE_BLOCKS:
         return 0.0, 0.0
     size = np.abs(wave - wave[0])
-    lead = int(np.argmax(size >= size.max() / 4))
-    quiet = wave[:lead] if lead >= 4 * NOISE_BLOCKS else wave
-    blocks = quiet[: quiet.size - quiet.size % NOISE_BLOCKS].reshape(NOISE_BLOCKS, -1)
-    means = blocks.sum(axis=1) / blocks.shape[1]
-    centred = blocks - means[:, None]
-    powers = np.vecdot(centred, centred) / blocks.shape[1]
+    peak = float(size.max())
+    lead = wave[: np.argmax(size >= peak / 4)]
+    if _is_steady(lead, peak):
+        return _quiet_block(lead)
+    offset, noise = _quiet_block(wave)
+    if peak < 2 * NOISE_MARGIN * noise:
+        # A record that starts within the strike and swings to its end is quiet only in its detail.
+        steps = np.diff(wave)
+        hiss = _quiet_block(steps)[1]
+        if steps[: wave.size // NOISE_BLOCKS].std() > FADING * hiss:
+            return offset, hiss
+    return offset, noise
+
+
+def _quiet_block(wave: Floats) -> tuple[float, float]:
+    blocks = wave[: wave.size - wave.size % NOISE_BLOCKS].reshape(NOISE_BLOCKS, -1)
+    offset = np.sort(blocks.mean(axis=1))[NOISE_BLOCKS // 2]
+    centred = blocks - offset
+    powers = np.sort(np.vecdot(centred, centred)) / blocks.shape[1]
     # A weak early wave may fill the later blocks, so one of the quieter ones stands for all.
-    typical = powers.argsort()[NOISE_BLOCKS // 4]
-    return float(means[typical]), math.sqrt(powers[typical])
+    return float(offset), math.sqrt(powers[NOISE_BLOCKS // 4])
+
+
+def _is_steady(lead: Floats, peak: float) -> bool:
+    """Whether it hovers about one level, unlike the first slope of slow noise or of a wave."""
+    if lead.size < 4 * NOISE_BLOCKS:
+        return False
+    early = lead[: lead.size // 2]
+    above = early > early.mean()
+    crossings = np.count_nonzero(above[1:] != above[:-1])
+    return bool(crossings >= 4 or lead.std() < peak / 20)
 
 
 def noise_rms(wave: Floats) -> float:

@@ -1,16 +1,19 @@
 """The customary acoustic emission parameters of a hit."""
 
-import math
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
+from itertools import groupby, islice
 
 import numpy as np
 
 from pilehit.engine.arrays import Floats
-from pilehit.engine.setup import Sensor
+from pilehit.engine.setup import Sensor, Setup
 from pilehit.engine.signals.levels import from_db, given_threshold_db, noise_threshold, to_db
 from pilehit.engine.strikes import Hit
 
 LOAD_OHMS = 10_000  # the trade's convention for turning V² s into energy
+BATCH_HITS, BATCH_SAMPLES = 16, 2**19  # enough for vector instructions, few enough for the cache
 
 
 @dataclass(frozen=True)
@@ -57,16 +60,32 @@ def hit_parameters(hit: Hit, sensor: Sensor) -> dict[str, float]:
 
 def recomputed_parameters(hit: Hit, sensor: Sensor) -> dict[str, float]:
     """`MEASURED` and the threshold, from the waveform. NaN is undefined, as in silence."""
-    if not hit.samples.size:
-        return {}
-    wave = hit.volts(sensor)
-    level_db = given_threshold_db(hit, sensor)
-    threshold = noise_threshold(wave) if level_db is None else from_db(level_db)
-    return {
-        **time_parameters(wave, hit.rate_hz, threshold),
-        **frequency_parameters(wave, hit.rate_hz),
-        "threshold_db": to_db(threshold) if level_db is None else level_db,
-    }
+    return _recompute_alike([hit], [sensor])[0]
+
+
+def recompute_all(hits: Iterable[Hit], setup: Setup) -> Iterator[dict[str, float]]:
+    """`recomputed_parameters` of each hit, and quicker: like hits share a Fourier transform."""
+    sensor = cache(setup.sensor)
+    for (size, _), alike in groupby(hits, lambda hit: (hit.samples.size, hit.rate_hz)):
+        count = min(BATCH_HITS, BATCH_SAMPLES // (size + 1) + 1)
+        while batch := list(islice(alike, count)):
+            yield from _recompute_alike(batch, [sensor(hit.channel) for hit in batch])
+
+
+def _recompute_alike(hits: list[Hit], sensors: list[Sensor]) -> list[dict[str, float]]:
+    if not hits[0].samples.size:
+        return [{} for _ in hits]
+    waves = np.array([hit.volts(sensor) for hit, sensor in zip(hits, sensors, strict=True)])
+    peaks_hz, centroids_hz = frequency_parameters(waves, hits[0].rate_hz)
+    rows = []
+    for number, (hit, sensor, wave) in enumerate(zip(hits, sensors, waves, strict=True)):
+        level_db = given_threshold_db(hit, sensor)
+        threshold = noise_threshold(wave) if level_db is None else from_db(level_db)
+        row = time_parameters(wave, hit.rate_hz, threshold)
+        row["peak_frequency_hz"], row["centroid_hz"] = peaks_hz[number], centroids_hz[number]
+        row["threshold_db"] = to_db(threshold) if level_db is None else level_db
+        rows.append(row)
+    return rows
 
 
 def time_parameters(wave: Floats, rate_hz: float, threshold: float) -> dict[str, float]:
@@ -89,15 +108,12 @@ def time_parameters(wave: Floats, rate_hz: float, threshold: float) -> dict[str,
     }
 
 
-def frequency_parameters(wave: Floats, rate_hz: float) -> dict[str, float]:
-    magnitudes = np.abs(np.fft.rfft(wave))
-    magnitudes[0] = 0  # an offset is not a frequency
-    total = float(magnitudes.sum())
-    if not total:
-        return {"peak_frequency_hz": math.nan, "centroid_hz": math.nan}
-    step_hz = rate_hz / wave.size
-    moment = float(magnitudes @ np.arange(magnitudes.size, dtype=magnitudes.dtype))
-    return {
-        "peak_frequency_hz": step_hz * int(magnitudes.argmax()),
-        "centroid_hz": step_hz * moment / total,
-    }
+def frequency_parameters(waves: Floats, rate_hz: float) -> tuple[list[float], list[float]]:
+    """The peak frequency and the centroid of each row."""
+    magnitudes = np.abs(np.fft.rfft(waves, norm="forward"))  # this norm stays in single precision
+    magnitudes[:, 0] = 0  # an offset is not a frequency
+    bins = np.arange(magnitudes.shape[1], dtype=magnitudes.dtype)
+    totals = (magnitudes @ np.ones_like(bins)).astype(float)
+    steps_hz = np.where(totals > 0, rate_hz / waves.shape[1], np.nan)
+    peaks_hz = steps_hz * magnitudes.argmax(axis=1)
+    return peaks_hz.tolist(), (steps_hz * (magnitudes @ bins) / totals).tolist()

@@ -1,82 +1,130 @@
-"""Finding the strikes in a continuous recording, with settings taken from the recording itself."""
+"""Finding the strikes in a continuous recording, with nothing for the user to set.
 
-from collections.abc import Callable, Iterable, Iterator
+A fixed threshold either misses weak strikes or cuts strong ones in two. So the first pass draws an
+outline of the whole recording's loudness, in which a strike is a hill that stands clear of its
+neighbours, and the second pass cuts a record at the foot of each hill.
+"""
+
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pilehit.engine.arrays import Bools, Floats
-from pilehit.engine.signals.trigger import Cut, Trigger, TriggerSettings
+from pilehit.engine.arrays import Floats, Ints
+from pilehit.engine.signals.spectra import fast_length
+from pilehit.engine.signals.trigger import Cutter
 
 Blocks = Iterable[NDArray[Any]]  # each [sample, channel]
 
-FIRST_STEP = 32  # samples in each step of the outline, until a long recording makes it coarser
-MOST_VALUES = 2**19  # in the outline, which bounds the memory
-NOISE_MARGIN = 4.0  # times the usual peak of the noise in a step
-WEAKEST_STRIKE = 0.02  # as a share of a channel's strongest
+FINEST_STEP = 16  # samples in each step of the outline, until a long recording makes it coarser
+MOST_STEPS = 2**19  # which bounds the memory
+QUIET_SHARE = 0.05  # of the recording, at least, is taken for noise
+WEAKEST = 0.03  # of the strongest strike
+CLEARANCE = 3.0  # a strike's height over the dips on either side, and over the noise
+ECHO_SHARE, ECHO_WIDTHS = 0.25, 5  # a hill this much lower, this soon after another, is its echo
+FOOT = 0.02  # of a hill's height
 
 
-def split(read_blocks: Callable[[], Blocks]) -> Iterator[Cut]:
-    """Every strike, in two passes over the recording and in memory that does not grow with it."""
-    settings = fit_trigger(read_blocks())
-    if settings is None:
-        return
-    trigger = Trigger(settings)
-    for block in read_blocks():
-        yield from trigger.feed(block)
-    yield from trigger.flush()
+def plan_cuts(blocks: Blocks) -> Cutter:
+    """Read the recording once; give a cutter to feed it to again. Records share one length."""
+    places, loudness = _outline(blocks)
+    if not loudness.any():
+        return Cutter(0)
+    noise = float(np.quantile(loudness, QUIET_SHARE))
+    width = _hill_width(loudness)
+    smooth = _smoothed(loudness, width)
+    hills = _hills(smooth, max(CLEARANCE * noise, noise + WEAKEST * smooth.max()), width)
+    if not hills:
+        return Cutter(0)
+    onsets, ends = places[np.array([_feet(loudness, smooth, width, *hill) for hill in hills])].T
+    ringing = int(np.quantile(ends - onsets, 0.75))
+    apart = [int(onsets[0])]
+    for onset in onsets.tolist():
+        if onset - apart[-1] > 0.7 * ringing:  # or else it is a bounce, in the same record
+            apart.append(onset)
+    length = int(np.diff(apart).min(initial=2 * ringing))
+    return Cutter(length, [max(onset - length // 5, 0) for onset in apart])
 
 
-def fit_trigger(blocks: Blocks) -> TriggerSettings | None:
-    """Settings that suit the noise and the strikes' length; None if there is only noise."""
-    lows, highs, step = _outline(blocks)
-    if not len(lows):
-        return None
-    offset = np.median((lows + highs) / 2, axis=0)
-    peaks = np.maximum(highs - offset, offset - lows)
-    noise = np.quantile(peaks, 0.1, axis=0)
-    threshold = np.maximum(NOISE_MARGIN * noise, WEAKEST_STRIKE * peaks.max(axis=0))
-    lengths = _burst_lengths((peaks > threshold).any(axis=1))
-    if not lengths:
-        return None
-    ringing = step * int(np.quantile(lengths, 0.75) + 1)
-    return TriggerSettings(threshold, ringing // 4, ringing * 3 // 2, ringing // 4, offset)
-
-
-def _outline(blocks: Blocks) -> tuple[Floats, Floats, int]:
-    """The lowest and highest sample in each step of the recording, and the step's length."""
-    lows: list[Floats] = []
-    highs: list[Floats] = []
-    step, count = FIRST_STEP, 0
+def _outline(blocks: Blocks) -> tuple[Ints, Floats]:
+    """Where each step starts, then the end; and the loudness in each step."""
+    places: list[Ints] = [np.empty(0, int)]
+    ranges: list[Floats] = [np.empty(0, np.float32)]
+    end, count, pooled = 0, 0, 1
     for block in blocks:
-        if not len(block):
-            continue
-        starts = np.arange(0, len(block), step)
-        lows.append(_reduce(np.fmin, block, starts))
-        highs.append(_reduce(np.fmax, block, starts))
-        count += lows[-1].size
-        if count > MOST_VALUES:
-            pairs = np.arange(0, count // block.shape[1], 2)
-            lows = [_reduce(np.fmin, np.concatenate(lows), pairs)]
-            highs = [_reduce(np.fmax, np.concatenate(highs), pairs)]
-            step, count = 2 * step, lows[0].size
-    if not lows:
-        return np.empty(0), np.empty(0), step
-    return np.concatenate(lows), np.concatenate(highs), step
+        spans = _swings(block)
+        firsts = np.arange(0, len(spans), pooled)
+        ranges.append(np.maximum.reduceat(spans, firsts))
+        places.append(end + firsts * FINEST_STEP)
+        end, count = end + len(block), count + firsts.size
+        if count > MOST_STEPS:
+            ranges = [np.maximum.reduceat(np.concatenate(ranges), np.arange(0, count, 2))]
+            places = [np.concatenate(places)[::2].copy()]
+            count, pooled = ranges[0].size, 2 * pooled
+    return np.concatenate([*places, [end]]), np.concatenate(ranges)
 
 
-def _reduce(extreme: np.ufunc, values: NDArray[Any], starts: NDArray[Any]) -> Floats:
-    return np.nan_to_num(extreme.reduceat(values, starts).astype(np.float32), posinf=0, neginf=0)
+def _swings(block: NDArray[Any]) -> Floats:
+    """How far the samples stray from their usual level in each step, summed over the channels."""
+    count = len(block) // FINEST_STEP
+    if not count:
+        return np.empty(0, np.float32)
+    steps = block[: count * FINEST_STEP].reshape(count, FINEST_STEP, -1)
+    steps = np.ascontiguousarray(steps.swapaxes(0, 1))  # reduces several times as fast
+    lows, highs = (
+        np.nan_to_num(extreme.reduce(steps).astype(np.float32), posinf=0, neginf=0)
+        for extreme in (np.fmin, np.fmax)
+    )
+    usual = np.median(lows[::8] + highs[::8], axis=0) / 2
+    return np.maximum(highs - usual, usual - lows).sum(axis=1)
 
 
-def _burst_lengths(loud: Bools) -> list[int]:
-    """Lengths of the loud stretches. A pause below half the length so far does not end one."""
-    edges = np.flatnonzero(np.diff(loud, prepend=False, append=False)).reshape(-1, 2)
-    bursts: list[list[int]] = []
-    for start, end in edges.tolist():
-        if bursts and start - bursts[-1][1] <= (bursts[-1][1] - bursts[-1][0]) / 2:
-            bursts[-1][1] = end
-        else:
-            bursts.append([start, end])
-    return [end - start for start, end in bursts]
+def _hill_width(loudness: Floats) -> int:
+    """How far the outline can be shifted before it loses most of its likeness to itself."""
+    raised = np.sqrt(np.maximum(loudness - 2 * np.quantile(loudness, 0.25), 0), dtype=float)
+    raised -= raised.mean()
+    power = np.abs(np.fft.rfft(raised, 2 * fast_length(raised.size))) ** 2
+    likeness = np.fft.irfft(power)
+    return max(int(np.argmax(likeness < likeness[0] / 3)), 1)
+
+
+def _smoothed(loudness: Floats, width: int) -> Floats:
+    """A running mean, which fills the gaps between a wave's swings and flattens brief clicks."""
+    sums = np.cumsum(np.pad(loudness, (width // 2 + 1, (width - 1) // 2)), dtype=float)
+    return (sums[width:] - sums[:-width]) / width
+
+
+def _hills(smooth: Floats, least: float, width: int) -> list[tuple[int, int, int]]:
+    """The dip before each strike, its top, and the dip before the next."""
+    heights = smooth.tolist()
+    found: list[tuple[int, int]] = []
+    dip, top = 0, 0 if heights[0] > least else None
+    for step, height in enumerate([*heights, 0.0]):
+        if top is None:
+            if step < len(heights) and height <= heights[dip]:
+                dip = step
+            elif height > max(least, CLEARANCE * heights[dip]):
+                top = step
+        elif height > heights[top]:
+            top = step
+        elif height < heights[top] / CLEARANCE:
+            before = found[-1][1] if found else top
+            is_weak = heights[top] < ECHO_SHARE * heights[before]
+            if not (is_weak and top - before < ECHO_WIDTHS * width):
+                found.append((dip, top))
+            dip, top = step, None
+    ends = [dip for dip, _ in found[1:]] + [len(heights)]
+    return [(dip, top, end) for (dip, top), end in zip(found, ends, strict=False)]
+
+
+def _feet(
+    loudness: Floats, smooth: Floats, width: int, dip: int, top: int, end: int
+) -> tuple[int, int]:
+    """The steps at which a hill rises from the level before it, and has sunk again."""
+    foot = 1.5 * np.median(smooth[dip : max(top - 2 * width, dip + 1)]) + FOOT * smooth[top]
+    rise = dip + int(np.flatnonzero(smooth[dip : top + 1] <= foot).max(initial=0))
+    onset = rise + int(np.argmax(loudness[rise:end] > 2 * foot))
+    tail = smooth[top:end]
+    sunk = top + int(np.argmax(tail <= 2 * tail.min() + FOOT * smooth[top]))
+    return onset, max(sunk, onset + 1)
