@@ -1,0 +1,45 @@
+"""Sets pilehit up in .venv beside this file when needed, then starts it.
+
+python start.py [WORDS]          runs `pilehit [WORDS]`
+python start.py --test [WORDS]   runs the tests, passing WORDS to pytest
+"""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+ENVIRONMENT = ROOT / ".venv"
+PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+LOCK = ROOT / "requirements.lock"
+OLDEST_PYTHON = (3, 11)
+
+
+def install(project: str) -> None:
+    """Install the locked versions, unless exactly these are there already."""
+    wanted = LOCK.read_bytes() + (ROOT / "pyproject.toml").read_bytes()
+    receipt = ENVIRONMENT / f"installed{project}"
+    if receipt.exists() and receipt.read_bytes() == wanted:
+        return
+    print("Setting pilehit up. This takes a minute or two, once.", file=sys.stderr)
+    if subprocess.call([sys.executable, "-m", "venv", ENVIRONMENT], stdout=sys.stderr):
+        sys.exit("Python cannot make an environment. On Debian: sudo apt install python3-venv")
+    pip = [str(PYTHON), "-m", "pip", "install", "--quiet", "--constraint", str(LOCK)]
+    if subprocess.call([*pip, "--editable", f"{ROOT}{project}"], stdout=sys.stderr):
+        sys.exit("The libraries could not be installed. Check the network and try again.")
+    receipt.write_bytes(wanted)
+
+
+def main(words: list[str]) -> int:
+    if sys.version_info < OLDEST_PYTHON:
+        sys.exit("pilehit needs Python 3.11 or newer.")
+    if words[:1] == ["--test"]:
+        install("[test]")
+        return subprocess.call([PYTHON, "-m", "pytest", "-n", "auto", *words[1:]], cwd=ROOT)
+    install("")
+    return subprocess.call([PYTHON, "-m", "pilehit", *words])
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))
