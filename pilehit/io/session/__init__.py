@@ -3,6 +3,6 @@
 from pilehit.io.session.entries import Entry
 from pilehit.io.session.lock import SessionLocked, SessionReadOnly
 from pilehit.io.session.session import Session
-from pilehit.io.session.store import SaveFailed
+from pilehit.io.session.store import SaveFailed, is_session
 
-__all__ = ["Entry", "SaveFailed", "Session", "SessionLocked", "SessionReadOnly"]
+__all__ = ["Entry", "SaveFailed", "Session", "SessionLocked", "SessionReadOnly", "is_session"]

@@ -61,9 +61,8 @@ class Recordings:
             if digest in self._known_strikes or (strike.hits and not new_hits):
                 indices.append(None)
                 continue
-            self._known_strikes.add(digest)
-            self._known_hits.update(d for hit, d in new_hits if hit.crossing_s is not None)
-            index = len(self.strikes) + len(rows)
+            index = self._known_strikes[digest] = len(self.strikes) + len(rows)
+            self._remember(new_hits, index)
             rows.append(self._strike_row(strike, len(self.hits) + len(hits), new_hits, digest))
             indices.append(index)
             hits += new_hits
@@ -78,13 +77,21 @@ class Recordings:
         new_hits = self._unseen(_digested(hits))
         if not new_hits:
             return
-        self._known_hits.update(d for hit, d in new_hits if hit.crossing_s is not None)
+        self._remember(new_hits, index)
         self._append_hits(new_hits, [index] * len(new_hits))
         row = self.strikes.rows[index]
         row["end_hit"] = len(self.hits)
         row["hit_count"] += len(new_hits)
         row["time_s"] = min(row["time_s"], _time_s(new_hits))
         self.strikes.save(index)
+
+    def find(self, strikes: Sequence[Strike]) -> list[int | None]:
+        found = []
+        for strike in strikes:
+            digests = [digest for _, digest in _digested(strike.hits)]
+            by_hit = next((self._known_hits[d] for d in digests if d in self._known_hits), None)
+            found.append(self._known_strikes.get(strike_digest(strike, digests), by_hit))
+        return found
 
     def unseen(self, hits: Sequence[Hit]) -> list[Hit]:
         return [hit for hit in hits if self._unseen(_digested([hit]))]
@@ -99,14 +106,17 @@ class Recordings:
         self.hits.save(number)
 
     @cached_property
-    def _known_strikes(self) -> set[int]:
-        return set(self.strikes.rows["digest"].tolist())
+    def _known_strikes(self) -> dict[int, int]:
+        return {digest: index for index, digest in enumerate(self.strikes.rows["digest"].tolist())}
 
     @cached_property
-    def _known_hits(self) -> set[int]:
+    def _known_hits(self) -> dict[int, int]:
         """Only hits with the instrument's own time stamp: two silent WAV channels are equal."""
-        rows = self.hits.rows
-        return set(rows["digest"][~np.isnan(rows["crossing_s"])].tolist())
+        timed = self.hits.rows[~np.isnan(self.hits.rows["crossing_s"])]
+        return dict(zip(timed["digest"].tolist(), timed["strike"].tolist(), strict=True))
+
+    def _remember(self, hits: Digested, strike: int) -> None:
+        self._known_hits.update({d: strike for hit, d in hits if hit.crossing_s is not None})
 
     def _unseen(self, hits: Digested) -> Digested:
         return [(hit, digest) for hit, digest in hits if digest not in self._known_hits]

@@ -139,6 +139,10 @@ class Session:
             contents.recordings.add_hits(index, hits)
             contents.set_setup(self.setup)
 
+    def find(self, strikes: Sequence[Strike]) -> list[int | None]:
+        """The index at which the session holds each of these strikes, if it does."""
+        return self._store.read(lambda contents: contents.recordings.find(strikes))
+
     def unseen(self, hits: Sequence[Hit]) -> list[Hit]:
         """The hits that the session lacks, judged by the instrument's time stamp and content."""
         return self._store.read(lambda contents: contents.recordings.unseen(hits))

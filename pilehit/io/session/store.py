@@ -14,7 +14,7 @@ from pilehit.engine.errors import UserError
 from pilehit.engine.setup import Setup
 from pilehit.io.session.contents import Contents
 from pilehit.io.session.disk import write_whole
-from pilehit.io.session.journal import JournaledFile, journal_path
+from pilehit.io.session.journal import PAGE, JournaledFile, journal_path
 from pilehit.io.session.layout import (
     FORMAT_NAME,
     FORMAT_VERSION,
@@ -140,6 +140,15 @@ class Store:
     def _close_hdf5(self) -> None:
         if self._hdf5:
             self._hdf5.close()
+
+
+def is_session(path: Path) -> bool:
+    """Whether a file begins as a session does. It may still prove damaged or too new."""
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        head = file.read(PAGE)
+    return head.startswith(HDF5_SIGNATURE) and FORMAT_NAME.encode() in head
 
 
 def _check_access(path: Path, writable: bool, must_exist: bool) -> None:

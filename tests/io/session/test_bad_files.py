@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from pilehit.engine.errors import UserError
-from pilehit.io.session import Session, SessionReadOnly
+from pilehit.io.session import Session, SessionReadOnly, is_session
 from tests.io.session.making import add, assert_whole, strike
 
 
@@ -51,6 +51,7 @@ def test_foreign_hdf5(path):
     with h5py.File(path, "w") as file:
         file["data"] = [1, 2]
     assert_refused(path, "an HDF5 file but not a pilehit session")
+    assert not is_session(path)
 
 
 def test_newer_format(path):
@@ -62,6 +63,7 @@ def test_newer_format(path):
 def test_cut_short(path):
     path.write_bytes(path.read_bytes()[:-5000])
     assert_refused(path, "damaged")
+    assert is_session(path)
 
 
 def test_read_only_file(path):

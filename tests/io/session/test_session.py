@@ -68,6 +68,7 @@ def test_plain_h5py_reads_the_documented_layout(session):
 def test_content_is_recognised_and_names_are_not(session):
     renamed, same_name = replace(strike(0), file="b.wav"), replace(strike(1), file="0.wav")
     assert session.add([strike(0), renamed, same_name]) == [0, None, 1]
+    assert session.find([strike(1), strike(2)]) == [1, None]
 
 
 def test_equal_rows_of_a_table_are_both_kept(session):
