@@ -6,8 +6,8 @@ import numpy as np
 
 from pilehit.engine.arrays import Bools, Floats, Ints
 
-# Outputs run from -1 to 1, so a gap runs from 0 to 2.
-SMALL_GAP = 0.5
+# Outputs run from -1 to 1, so a gap runs from 0 to 2. Half of that is odds of three to one.
+SMALL_GAP = 1.0
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,7 @@ class Diagnoses:
     states: tuple[str, ...]
     strikes: Ints
     outputs: Floats  # record × state, averaged over the record's windows
-    unfamiliar: Bools  # resembles no record that was trained on
+    doubts: tuple[str, ...]  # what is odd about the record itself; mostly empty
 
     @property
     def best(self) -> Ints:
@@ -37,13 +37,11 @@ class Diagnoses:
     def warnings(self) -> list[str]:
         """Empty where the diagnosis is sure."""
         runners_up = np.argsort(-self.outputs, axis=1, kind="stable")[:, 1]
-        warnings = [
-            f"unsure: could also be {self.states[state]}" if gap < SMALL_GAP else ""
-            for state, gap in zip(runners_up, self.gaps, strict=True)
-        ]
-        for row in np.flatnonzero(self.unfamiliar):
-            warnings[row] = "unsure: resembles no known state"
-        return warnings
+        reasons = (
+            doubt or (f"could also be {self.states[state]}" if gap < SMALL_GAP else "")
+            for doubt, state, gap in zip(self.doubts, runners_up, self.gaps, strict=True)
+        )
+        return [reason and f"unsure: {reason}" for reason in reasons]
 
 
 @dataclass(frozen=True)
@@ -84,12 +82,17 @@ class Trial:
         return float(np.mean(list(self.setup_gaps.values())))
 
     @property
-    def scores(self) -> dict[str, float]:
+    def unsure(self) -> float:
+        return float(np.mean([bool(warning) for warning in self.diagnoses.warnings]))
+
+    def summary(self) -> dict[str, object]:
         return {
             "accuracy": self.accuracy,
             "balanced_accuracy": self.balanced_accuracy,
+            "unsure": self.unsure,
             "average_gap": self.average_gap,
-            "unsure": float(np.mean([bool(warning) for warning in self.diagnoses.warnings])),
+            "setup_gaps": self.setup_gaps,
+            "confusion": self.confusion.tolist(),
         }
 
 

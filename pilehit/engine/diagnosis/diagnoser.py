@@ -1,0 +1,67 @@
+"""A trained model that turns a record into a state."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from pilehit.engine.arrays import Floats
+from pilehit.engine.diagnosis.committee import Committee
+from pilehit.engine.diagnosis.familiarity import UNFAMILIAR, Familiarity
+from pilehit.engine.diagnosis.layout import Columns, Layout, Misfit, Waveforms
+from pilehit.engine.diagnosis.paper import Networks
+from pilehit.engine.diagnosis.results import Diagnoses
+from pilehit.engine.diagnosis.views import View, measure
+from pilehit.engine.errors import UserError
+from pilehit.engine.jobs import Job, Progress
+from pilehit.engine.strikes import Strike
+
+
+@dataclass(frozen=True)
+class Judge:
+    """Turns rows of features into outputs, by either method."""
+
+    familiarity: Familiarity
+    committee: Committee | None = None
+    networks: Networks | None = None
+
+    def outputs(self, features: list[Floats], setup: str | None = None) -> Floats:
+        if self.networks:
+            return self.networks.outputs(features, setup)
+        assert self.committee
+        return self.committee.outputs(features)
+
+
+@dataclass(frozen=True)
+class Diagnoser:
+    states: tuple[str, ...]
+    views: tuple[View, ...]
+    judge: Judge
+    waveforms: Waveforms | None = None
+    columns: Columns | None = None
+
+    @property
+    def layout(self) -> Layout:
+        layout = self.waveforms or self.columns
+        assert layout
+        return layout
+
+    def diagnose(self, strikes: Sequence[Strike], setups: Sequence[str]) -> Job[Diagnoses]:
+        """Refuses records of which none is whole and of the kind that was trained on."""
+        outputs = np.full((len(strikes), len(self.states)), 2 / len(self.states) - 1)
+        doubts, faults = [], []
+        for index, strike in enumerate(strikes):
+            yield Progress(index / len(strikes), "Diagnosing")
+            try:
+                features = measure(self.layout, self.views, self.layout.pieces(strike))
+            except Misfit as misfit:
+                fault, strange = str(misfit), False
+            else:
+                outputs[index] = self.judge.outputs(features, setups[index]).mean(axis=0)
+                strange = bool(self.judge.familiarity.strangeness(features).mean() > 1)
+                fault = self.layout.absent(strike)
+            faults.append(fault)
+            doubts.append(fault or (UNFAMILIAR if strange else ""))
+        if faults and all(faults):
+            raise UserError(f"no record suits the diagnoser: the first {faults[0]}")
+        return Diagnoses(self.states, np.arange(len(strikes)), outputs, tuple(doubts))

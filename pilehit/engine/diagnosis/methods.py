@@ -1,0 +1,122 @@
+"""The default method and the paper's, behind one face for training and scoring."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from pilehit.engine.arrays import Floats, Ints
+from pilehit.engine.diagnosis.candidates import Candidates, default_candidates, paper_candidates
+from pilehit.engine.diagnosis.committee import fit_committee
+from pilehit.engine.diagnosis.diagnoser import Diagnoser, Judge
+from pilehit.engine.diagnosis.familiarity import Familiarity
+from pilehit.engine.diagnosis.layout import Layout
+from pilehit.engine.diagnosis.paper import (
+    PRESETS,
+    REPEATS,
+    Member,
+    Networks,
+    fit_member,
+    ranked_union,
+    setup_groups,
+)
+from pilehit.engine.diagnosis.rows import Rows
+from pilehit.engine.diagnosis.run import DiagnosisOptions
+from pilehit.engine.diagnosis.views import COHERENCE, EACH, LEVEL, PEAKS, POOLED, SHAPE
+from pilehit.engine.jobs import Job, stage
+from pilehit.engine.labels import Label
+from pilehit.engine.strikes import Strike
+from pilehit.engine.trainers import TRAINERS
+from pilehit.engine.trainers.training import random_split
+
+KEEPS = {LEVEL: "level", SHAPE: "shape", PEAKS: "peaks"}
+MIXES = {EACH: "the spectrum", POOLED: "all sensors' spectrum", COHERENCE: "the sensors' coherence"}
+
+
+class DefaultMethod:
+    def __init__(self, options: DiagnosisOptions) -> None:
+        self._seed = options.seed
+
+    def candidates(
+        self, layout: Layout, sample: Sequence[Strike], labels: list[Label]
+    ) -> Candidates:
+        counts = Counter(label.state for label in labels)
+        return default_candidates(layout, sample, float(np.median(list(counts.values()))))
+
+    def fit(self, rows: Rows) -> Job[Judge]:
+        committee = yield from fit_committee(rows, self._seed)
+        return Judge(Familiarity.fitted(rows, self._seed), committee=committee)
+
+    def run_outputs(self, rows: Rows, repeat: int) -> Job[Floats]:
+        """One run of the paper's protocol. The folds inside stand in for its validation subset."""
+        train, validation, _ = random_split(len(rows), self._seed + repeat)
+        committee = yield from fit_committee(rows.only(np.union1d(train, validation)), self._seed)
+        return committee.outputs(rows.features)
+
+    def marked_columns(self, rows: Rows, judge: Judge) -> Ints:
+        return ranked_union(rows.features[0], rows.states, PRESETS["forced"].top)
+
+    def account(self, diagnoser: Diagnoser) -> str:
+        committee = diagnoser.judge.committee
+        if not committee or not committee.experts:
+            return "Nothing in the records tells the states apart."
+        view = diagnoser.views[committee.experts[0].view]
+        source = f"channel {view.channel}'s spectrum" if view.channel else MIXES[view.mix]
+        if diagnoser.columns and diagnoser.columns.frequencies_hz is None:
+            return f"Weighs the table's {len(diagnoser.columns.names):,} columns."
+        what = source if view.mix == COHERENCE else f"the {KEEPS[view.keeps]} of {source}"
+        if diagnoser.waveforms:
+            seconds = view.window / diagnoser.waveforms.rate_hz
+            length = f"{seconds:.3g} s" if seconds >= 1 else f"{1000 * seconds:.3g} ms"
+            what += f" over {'the first' if diagnoser.waveforms.is_tap else 'windows of'} {length}"
+        used = len({expert.view for expert in committee.experts})
+        return f"Combines {used} of {len(diagnoser.views)} views of a record, led by {what}."
+
+
+class PaperMethod:
+    def __init__(self, options: DiagnosisOptions) -> None:
+        self._options, self._preset = options, PRESETS[options.preset]
+        # A set-up's networks are the same whichever other set-up is held out.
+        self._members: dict[tuple[bytes, int], Member] = {}
+
+    def candidates(
+        self, layout: Layout, sample: Sequence[Strike], labels: list[Label]
+    ) -> Candidates:
+        counts = Counter((label.state, label.setup) for label in labels)
+        return paper_candidates(layout, float(np.median(list(counts.values()))))
+
+    def fit(self, rows: Rows) -> Job[Judge]:
+        runs = [(group, repeat) for group in setup_groups(rows) for repeat in range(REPEATS)]
+        members = []
+        for number, (group, repeat) in enumerate(runs):
+            job = self._member(rows.only(group), repeat)
+            members.append((yield from stage(job, number / len(runs), (number + 1) / len(runs))))
+        familiarity = Familiarity.fitted(rows, self._options.seed)
+        return Judge(familiarity, networks=Networks(tuple(members)))
+
+    def run_outputs(self, rows: Rows, repeat: int) -> Job[Floats]:
+        member = yield from self._member(rows, repeat)
+        return Networks((member,)).outputs(rows.features)
+
+    def marked_columns(self, rows: Rows, judge: Judge) -> Ints:
+        assert judge.networks
+        return np.unique(np.concatenate([member.columns for member in judge.networks.members]))
+
+    def account(self, diagnoser: Diagnoser) -> str:
+        assert diagnoser.judge.networks
+        count, preset = len(diagnoser.judge.networks.members), self._preset
+        return (
+            f"{preset.title}: {count} networks with {' and '.join(map(str, preset.hidden))} hidden "
+            f"neurons on each state's {preset.top} best frequencies, "
+            f"trained by {TRAINERS[self._options.settings().trainer].title}."
+        )
+
+    def _member(self, rows: Rows, repeat: int) -> Job[Member]:
+        key = rows.numbers.tobytes(), repeat
+        if key not in self._members:
+            settings = self._options.settings(self._preset.hidden, repeat)
+            self._members[key] = yield from fit_member(rows, self._preset.top, settings)
+        return self._members[key]
+
+
+Method = DefaultMethod | PaperMethod

@@ -1,0 +1,133 @@
+"""From labelled records to a run."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from pilehit.engine import limits
+from pilehit.engine.arrays import Floats, Ints
+from pilehit.engine.dataset import Dataset
+from pilehit.engine.diagnosis.diagnoser import Diagnoser
+from pilehit.engine.diagnosis.experts import Standard
+from pilehit.engine.diagnosis.layout import Columns, Layout, Misfit, survey
+from pilehit.engine.diagnosis.methods import DefaultMethod, Method, PaperMethod
+from pilehit.engine.diagnosis.results import MeanSpectra, Trial
+from pilehit.engine.diagnosis.rows import Rows
+from pilehit.engine.diagnosis.run import DEFAULT, DiagnosisOptions, DiagnosisRun
+from pilehit.engine.diagnosis.trials import held_out_trial, paper_trial
+from pilehit.engine.diagnosis.views import View, band_centres_hz, measure
+from pilehit.engine.errors import UserError
+from pilehit.engine.jobs import Job, Progress, stage
+from pilehit.engine.ordering import natural_key
+from pilehit.engine.strikes import Strike
+
+SURVEYED_RECORDS = 64
+SURVEYED_SAMPLES = 20_000_000
+
+
+def train(dataset: Dataset, options: DiagnosisOptions) -> Job[DiagnosisRun]:
+    labels = {
+        i: label for i, label in enumerate(dataset.labels) if label.state and not label.excluded
+    }
+    _check_states({label.state for label in labels.values()})
+    limits.STATE_RECORDS.check(len(labels))
+    method: Method = DefaultMethod(options) if options.preset == DEFAULT else PaperMethod(options)
+    sample = list(_sample(dataset, list(labels)))
+    layout, views = method.candidates(survey(sample, options.channels), sample, [*labels.values()])
+    del sample
+    job = _measured(dataset, list(labels), layout, views)
+    rows, misfits = yield from stage(job, 0, 0.15, "Measuring spectra")
+    paper = yield from stage(paper_trial(rows, method), 0.15, 0.5, "Following the paper's protocol")
+    held_out = yield from stage(held_out_trial(rows, method), 0.5, 0.9, "Testing on unseen records")
+    judge = yield from stage(method.fit(rows), 0.9, 1, "Training on all records")
+    if isinstance(layout, Columns):
+        diagnoser = Diagnoser(rows.state_names, views, judge, columns=layout)
+    else:
+        diagnoser = Diagnoser(rows.state_names, views, judge, waveforms=layout)
+    spectra = _mean_spectra(
+        rows, band_centres_hz(layout, views[0]), method.marked_columns(rows, judge)
+    )
+    notes = tuple(_notes(rows, held_out, misfits, options))
+    return DiagnosisRun(
+        options, diagnoser, method.account(diagnoser), notes, spectra, held_out, paper
+    )
+
+
+def _check_states(states: set[str]) -> None:
+    if len(states) < 2:
+        raise UserError(
+            f"records of at least two states are needed; there {'is one' if states else 'are none'}"
+        )
+    limits.STATES.check(len(states))
+
+
+def _sample(dataset: Dataset, indices: list[int]) -> Iterator[Strike]:
+    """Records from all over the session, as many as memory allows."""
+    samples = 0
+    for index in np.random.default_rng(0).permutation(indices)[:SURVEYED_RECORDS]:
+        yield (strike := dataset.strikes[int(index)])
+        samples += sum(hit.samples.size for hit in strike.hits)
+        if samples > SURVEYED_SAMPLES:
+            return
+
+
+def _measured(
+    dataset: Dataset, indices: list[int], layout: Layout, views: tuple[View, ...]
+) -> Job[tuple[Rows, dict[int, str]]]:
+    """The rows, and why each record that gave none was left out."""
+    records: dict[int, list[Floats]] = {}
+    misfits = {}
+    for done, index in enumerate(indices):
+        yield Progress(done / len(indices))
+        try:
+            records[index] = measure(layout, views, layout.pieces(dataset.strikes[index]))
+        except Misfit as misfit:
+            misfits[index] = str(misfit)
+    strikes = np.repeat(np.array(list(records), int), [len(r[0]) for r in records.values()])
+    labels = [dataset.labels[index] for index in strikes]
+    if misfits and len({label.state for label in labels}) < 2:
+        index, fault = next(iter(misfits.items()))
+        raise UserError(f"too few records are fit to learn from: strike {index + 1} {fault}")
+    state_names, states = _numbered([label.state for label in labels])
+    setup_names, setups = _numbered([label.setup for label in labels])
+    features = [np.concatenate(parts) for parts in zip(*records.values(), strict=True)]
+    numbers = np.arange(len(strikes))
+    return Rows(features, numbers, strikes, states, setups, state_names, setup_names), misfits
+
+
+def _numbered(texts: list[str]) -> tuple[tuple[str, ...], Ints]:
+    """The distinct texts, with "state 2" ahead of "state 10", and each text's place among them."""
+    names = sorted(dict.fromkeys(texts), key=natural_key)
+    places = {name: place for place, name in enumerate(names)}
+    return tuple(names), np.array([places[text] for text in texts])
+
+
+def _mean_spectra(rows: Rows, frequencies_hz: Floats | None, marked: Ints) -> MeanSpectra:
+    spectra = rows.features[0]
+    levels = [Standard.fitted(spectra[rows.states == s]).mean for s in np.unique(rows.states)]
+    columns = np.arange(spectra.shape[1])
+    across = columns + 1.0 if frequencies_hz is None else frequencies_hz
+    return MeanSpectra(
+        across, np.array(levels), np.isin(columns, marked), frequencies_hz is not None
+    )
+
+
+def _notes(
+    rows: Rows, held_out: Trial | None, misfits: dict[int, str], options: DiagnosisOptions
+) -> Iterator[str]:
+    if misfits:
+        index, fault = next(iter(misfits.items()))
+        yield f"Records left out: {len(misfits):,}. The first, strike {index + 1}, {fault}."
+    lone = [
+        name
+        for s, name in enumerate(rows.state_names)
+        if np.ptp(rows.setups[rows.states == s]) == 0
+    ]
+    if not held_out:
+        yield "Nothing could be held out for a fair test. Record each state in a second set-up."
+    elif len(rows.setup_names) == 1:
+        yield "All records share one set-up, so expect more errors on another specimen or set-up."
+    elif lone:
+        yield f"Recorded in one set-up only, and so missed when it is held out: {', '.join(lone)}."
+    if options.trainer and options.preset == DEFAULT:
+        yield "The trainer had no effect: only the presets forced and ambient train networks."
