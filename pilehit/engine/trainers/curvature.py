@@ -1,16 +1,17 @@
 """Exact damped Gauss–Newton steps, from whichever of JᵀJ and JJᵀ is smaller."""
 
-from collections.abc import Callable
-from itertools import combinations_with_replacement
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import cache
+from itertools import accumulate, combinations_with_replacement
 
 import numpy as np
 
 from pilehit.engine import limits
-from pilehit.engine.arrays import Floats
+from pilehit.engine.arrays import Floats, Ints
 from pilehit.engine.trainers.objective import Trial
 
 Steps = Callable[[float], Floats]  # damping -> step
-WORKING_VALUES = 2_000_000  # cases are taken in batches that need about this many
 
 
 def exact_steps(trial: Trial, gram: Floats) -> Steps:
@@ -41,13 +42,7 @@ def solve_damped(gram: Floats, damping: float, right: Floats) -> Floats:
 def smaller_gram(trial: Trial) -> Floats:
     weights, (outputs, cases) = len(trial.weights), trial.errors.shape
     limits.DENSE_UNKNOWNS.check(min(weights, outputs * cases))
-    if outputs * cases < weights:
-        return _error_gram(trial)
-    batch = max(WORKING_VALUES // weights, 1)
-    gram = _weight_gram(trial, slice(batch))
-    for start in range(batch, cases, batch):
-        gram += _weight_gram(trial, slice(start, start + batch))
-    return gram
+    return _error_gram(trial) if outputs * cases < weights else _weight_gram(trial)
 
 
 def output_deltas(trial: Trial, cases: slice = slice(None)) -> list[Floats]:
@@ -67,25 +62,60 @@ def _error_gram(trial: Trial) -> Floats:
     return gram.reshape(outputs * cases, -1)
 
 
-def _weight_gram(trial: Trial, cases: slice) -> Floats:
-    """JᵀJ. A layer's part of J is deltas ⊗ inputs, so outputs are summed before inputs enter."""
-    deltas = output_deltas(trial, cases)
-    feeds = [feed[:, cases] for feed in trial.feeds]
-    ends = np.cumsum([0] + [matrix.size for matrix in trial.matrices]).tolist()
-    if len(trial.errors) == 1:
-        jacobian = np.empty((ends[-1], feeds[0].shape[1]), trial.weights.dtype)
-        for delta, feed, start, end in zip(deltas, feeds, ends, ends[1:], strict=False):
-            np.multiply(delta[0, :, None], feed, out=jacobian[start:end].reshape(-1, *feed.shape))
-        return jacobian @ jacobian.T
-    gram = np.zeros((ends[-1], ends[-1]), trial.weights.dtype)
-    for first, second in combinations_with_replacement(range(len(feeds)), 2):
-        pairs = np.einsum("kin,kjn->ijn", deltas[first], deltas[second])
-        height, width = len(feeds[first]), len(feeds[second])
-        for unit, pair in enumerate(pairs):
-            skipped = unit if first == second else 0  # below the diagonal
-            right = (pair[skipped:, None] * feeds[second]).reshape(-1, pair.shape[1])
-            rows = slice(ends[first] + unit * height, ends[first] + (unit + 1) * height)
-            columns = slice(ends[second] + skipped * width, ends[second + 1])
-            gram[rows, columns] = block = feeds[first] @ right.T
-            gram[columns, rows] = block.T
+def _weight_gram(trial: Trial) -> Floats:
+    """JᵀJ without J.
+
+    A layer's part of J is deltas ⊗ inputs, so the block of two layers is one product: of their
+    pairs of deltas, already summed over the outputs, with their pairs of inputs.
+    """
+    sums: dict[tuple[int, int], Floats | float] = defaultdict(float)
+    for deltas, feeds in _batches(trial):
+        for a, b in combinations_with_replacement(range(len(feeds)), 2):
+            units = np.einsum("kin,kjn->ijn", deltas[a], deltas[b])
+            if a == b:  # both kinds of pair are symmetric, which saves three quarters
+                sums[a, b] += units[_upper(len(units))] @ _upper_products(feeds[a]).T
+            else:
+                sums[a, b] += _flat(units) @ _flat(feeds[a][:, None] * feeds[b]).T
+    ends = [0, *accumulate(matrix.size for matrix in trial.matrices)]
+    gram = np.empty((ends[-1], ends[-1]))
+    for (a, b), total in sums.items():
+        (i, p), (j, q) = trial.matrices[a].shape, trial.matrices[b].shape
+        if a == b:
+            total = np.take(total, _packed_places(p), 1)[_packed_places(i)]
+        block = np.reshape(total, (i, j, p, q)).transpose(0, 2, 1, 3).reshape(i * p, j * q)
+        gram[ends[a] : ends[a + 1], ends[b] : ends[b + 1]] = block
+        gram[ends[b] : ends[b + 1], ends[a] : ends[a + 1]] = block.T
     return gram
+
+
+def _batches(trial: Trial) -> Iterator[tuple[list[Floats], list[Floats]]]:
+    """Deltas and inputs of so few cases at a time that their pairs take at most 64 MB."""
+    size = min(1024, 1 + 8_000_000 // (max(trial.objective.shape.sizes) + 1) ** 2)
+    for start in range(0, trial.errors.shape[1], size):
+        cases = slice(start, start + size)
+        yield output_deltas(trial, cases), [feed[:, cases] for feed in trial.feeds]
+
+
+def _flat(pairs: Floats) -> Floats:
+    return pairs.reshape(-1, pairs.shape[-1])
+
+
+@cache
+def _upper(size: int) -> tuple[Ints, ...]:
+    return np.triu_indices(size)
+
+
+def _upper_products(rows: Floats) -> Floats:
+    first, second = _upper(len(rows))
+    products = rows[first]
+    products *= rows[second]
+    return products
+
+
+@cache
+def _packed_places(size: int) -> Ints:
+    """Where each element of a symmetric matrix lies among those of its upper triangle."""
+    first, second = _upper(size)
+    places = np.empty((size, size), int)
+    places[first, second] = places[second, first] = np.arange(len(first))
+    return places
