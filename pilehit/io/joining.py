@@ -1,0 +1,99 @@
+"""Hits that belong to a strike which the session already holds: late, or from a longer copy."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from pilehit.engine.grouping import RINGING_S, SPREAD_S, is_same_blow
+from pilehit.engine.strikes import Hit, Strike
+from pilehit.io.readers.formats import series_of
+from pilehit.io.session import Session
+
+
+class Joiner:
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._count = 0  # of the strikes that are indexed
+        self._by_time: dict[float | None, list[int]] = defaultdict(list)
+        self._by_second: dict[tuple[str, int], list[tuple[float, int]]] = defaultdict(list)
+
+    def join(self, strike: Strike) -> tuple[int, int] | None:
+        """If part of the strike is stored, add the rest. Gives the index and the hits added."""
+        if not strike.hits or strike.hits[0].crossing_s is None:
+            return None
+        self._index_new_strikes()
+        for index in dict.fromkeys(self._candidates(strike)):
+            new = _rest_of(self._session.strikes[index], strike)
+            if new is not None:
+                if new:
+                    self._session.add_hits(index, new)
+                return index, len(new)
+        return None
+
+    def _index_new_strikes(self) -> None:
+        if self._count == len(self._session.labels):
+            return
+        files = self._session.files[self._count :]
+        for file, time_s in zip(files, self._session.times_s[self._count :].tolist(), strict=False):
+            if math.isfinite(time_s):
+                self._by_time[time_s].append(self._count)
+                self._by_second[series_of(file), math.floor(time_s)].append((time_s, self._count))
+            self._count += 1
+
+    def _candidates(self, strike: Strike) -> Iterator[int]:
+        """Strikes of the same test at about that time, or else a copy under another name."""
+        time_s, series = _time_s(strike), series_of(strike.file)
+        seconds = {math.floor(time_s - RINGING_S), math.floor(time_s + SPREAD_S)}
+        near = [stored for s in seconds for stored in self._by_second.get((series, s), ())]
+        delays = sorted((time_s - stored_s, index) for stored_s, index in near)
+        yield from (index for delay_s, index in delays if -SPREAD_S <= delay_s < RINGING_S)
+        hits = [hit for hit in strike.hits if hit.crossing_s in self._by_time]
+        if hits and len(self._session.unseen(hits)) < len(hits):
+            yield from (index for hit in hits for index in self._by_time[hit.crossing_s])
+
+
+def _rest_of(stored: Strike, strike: Strike) -> list[Hit] | None:
+    """The hits that the stored strike lacks, or None if the two are different blows."""
+    if any(hit.crossing_s is None for hit in stored.hits):
+        return None
+    pairs = [(old, new) for old in stored.hits for new in strike.hits if _overlap(old, new)]
+    if not all(_is_twin(old, new) for old, new in pairs):
+        return None
+    if not pairs and not (
+        _share_a_clock(stored, strike) and is_same_blow(stored.hits, strike.hits)
+    ):
+        return None
+    known = [new for old, new in pairs if len(old.samples) >= len(new.samples)]
+    return [hit for hit in strike.hits if hit not in known]
+
+
+def _overlap(one: Hit, other: Hit) -> bool:
+    """A channel has one hit at a time."""
+    if one.channel != other.channel:
+        return False
+    first, second = sorted((one, other), key=lambda hit: hit.crossing_s or 0)
+    return (second.crossing_s or 0) - (first.crossing_s or 0) <= first.stored.get("duration_s", 0)
+
+
+def _is_twin(one: Hit, other: Hit) -> bool:
+    """The same hit, though one may lack the waveform or the parameters."""
+    if one.crossing_s != other.crossing_s:
+        return False
+    if len(one.samples) and len(other.samples):
+        return np.array_equal(one.samples, other.samples, equal_nan=True)
+    shared = one.stored.keys() & other.stored.keys()
+    return all(one.stored[name] == other.stored[name] for name in shared)
+
+
+def _share_a_clock(one: Strike, other: Strike) -> bool:
+    if series_of(one.file) != series_of(other.file):
+        return False
+    if one.recorded_at is None or other.recorded_at is None:
+        return one.recorded_at is other.recorded_at
+    return abs(one.recorded_at - _time_s(one) - other.recorded_at + _time_s(other)) < 0.5
+
+
+def _time_s(strike: Strike) -> float:
+    return min(hit.crossing_s or 0 for hit in strike.hits)

@@ -1,0 +1,91 @@
+"""Channels sampled side by side: one strike as they are, or many if the user asks to split."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pilehit.engine import limits
+from pilehit.engine.errors import UserError
+from pilehit.engine.jobs import Progress
+from pilehit.engine.labels import Label
+from pilehit.engine.signals.splitting import plan_cuts
+from pilehit.engine.signals.trigger import Cut
+from pilehit.engine.strikes import Hit, Level, Strike
+from pilehit.io.readers.recording import OptionNeeded, Reading, Record, Recording, check_rate
+
+BLOCK_VALUES = 2**20
+
+
+@dataclass(frozen=True)
+class Signal:
+    read: Callable[[int, int], NDArray[Any]]  # from a sample up to another: [sample, channel]
+    length: int
+    channels: tuple[int, ...]
+    rate_hz: float
+    scale: float = 1.0
+    level: Level = Level.FULL_SCALE
+    start_s: float = 0.0
+    started_at: float | None = None
+
+    def __post_init__(self) -> None:
+        limits.CHANNELS.check(len(self.channels))
+        check_rate(self.rate_hz)
+        if not self.length or not self.channels:
+            raise UserError("it holds no samples")
+
+    def blocks(self) -> Iterator[NDArray[Any]]:
+        step = BLOCK_VALUES // len(self.channels)
+        for start in range(0, self.length, step):
+            yield self.read(start, min(start + step, self.length))
+
+    def hits(self, cut: Cut) -> tuple[Hit, ...]:
+        start_s = self.start_s + cut.start / self.rate_hz
+        return tuple(
+            Hit(channel, np.ascontiguousarray(row), self.rate_hz, start_s, self.scale, self.level)
+            for channel, row in zip(self.channels, cut.samples.T, strict=True)
+        )
+
+
+def numbered(count: int) -> tuple[int, ...]:
+    limits.CHANNELS.check(count)
+    return tuple(range(1, count + 1))
+
+
+def read_signals(recording: Recording, *signals: Signal) -> Reading:
+    """Several signals are channels of one record that differ in rate or length."""
+    recording.open_options.add("split")
+    if signals[0].level is Level.INPUT_VOLTS:
+        recording.lacks_gain(channel for signal in signals for channel in signal.channels)
+    if not recording.options.split:
+        yield _whole(recording, signals)
+        return
+    fastest = max(signals, key=lambda signal: (signal.rate_hz, len(signal.channels)))
+    if others := [str(c) for signal in signals if signal is not fastest for c in signal.channels]:
+        recording.warnings.append(f"channels {', '.join(others)} run on another clock: left out")
+    yield from _split(recording, fastest)
+
+
+def _whole(recording: Recording, signals: tuple[Signal, ...]) -> Record:
+    try:
+        limits.STRIKE_SAMPLES.check(sum(s.length * len(s.channels) for s in signals))
+    except UserError as error:
+        raise OptionNeeded(f"{error}; ask to find the strikes in it (--split)") from None
+    hits = [hit for signal in signals for hit in signal.hits(Cut(0, signal.read(0, signal.length)))]
+    strike = Strike(tuple(hits), recording.path.name, recorded_at=signals[0].started_at)
+    return Record(strike, Label(excluded="the file is cut short" if recording.is_cut else ""))
+
+
+def _split(recording: Recording, signal: Signal) -> Reading:
+    cutter, done = plan_cuts(signal.blocks()), 0
+    if not len(cutter.starts):
+        recording.warnings.append("no strike stands out from the noise")
+        return
+    for block in signal.blocks():
+        done += len(block)
+        for cut in cutter.feed(block) + (cutter.flush() if done >= signal.length else []):
+            at = signal.started_at and signal.started_at + cut.start / signal.rate_hz
+            yield Record(Strike(signal.hits(cut), recording.path.name, recorded_at=at))
+        yield Progress(done / signal.length)

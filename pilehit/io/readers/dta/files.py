@@ -1,0 +1,83 @@
+"""Reading a finished DTA file."""
+
+import math
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+
+from pilehit.engine.errors import UserError
+from pilehit.engine.jobs import Progress
+from pilehit.engine.setup import Sensor
+from pilehit.engine.signals.faults import SATURATED_DB
+from pilehit.engine.signals.levels import to_db
+from pilehit.engine.strikes import Hit, Level
+from pilehit.io.readers.dta.parser import DtaParser
+from pilehit.io.readers.formats import CONTINUATION_NAME
+from pilehit.io.readers.recording import Reading, Recording
+
+PIECE_BYTES = 2**18
+CHECKED_HITS = 20
+LEVEL_TOLERANCE_DB = 3.0
+
+
+def continuation_of(path: Path) -> Path:
+    """Where a test goes on: name.DTA, name__2.DTA, name__3.DTA and so on."""
+    match = CONTINUATION_NAME.fullmatch(path.stem)
+    test, part = (match["test"], int(match["part"])) if match else (path.stem, 1)
+    return path.with_stem(f"{test}__{part + 1}")
+
+
+def read(recording: Recording) -> Reading:
+    parser, size = DtaParser(), recording.path.stat().st_size
+    first_hits: list[Hit] = []
+    with recording.path.open("rb", buffering=0) as file:
+        while file.tell() == parser.position and (piece := file.read(PIECE_BYTES)):
+            hits = parser.feed(piece)
+            recording.started_at = parser.settings.started_at
+            first_hits += hits[: CHECKED_HITS - len(first_hits)]
+            for channel in {hit.channel for hit in hits} - recording.sensors.keys():
+                gain_db = parser.settings.channel(channel).gain_db
+                recording.sensors[channel] = Sensor(channel, gain_db=gain_db)
+            yield hits
+            yield Progress(parser.position / size)
+    yield parser.feed(b"")  # raises if the last piece was damaged
+    if parser.settings.parameter_ids is None:
+        raise UserError("not a MISTRAS DTA file, or cut short before the end of its set-up")
+    if parser.ended or parser.is_continued or continuation_of(recording.path).exists():
+        yield parser.flush()
+    else:
+        loss = "the last hit and all" if parser.is_within_a_hit else "its end mark and anything"
+        recording.cut_short(f"{loss} after {parser.clock_s:.1f} s of the test are missing")
+    _remark(recording, parser, first_hits)
+
+
+def _remark(recording: Recording, parser: DtaParser, first_hits: list[Hit]) -> None:
+    warn = recording.warnings.append
+    if parser.is_within_a_hit and not recording.is_cut:
+        recording.cut_short("it ends within a message")
+    if parser.self_tests:
+        warn(f"{parser.self_tests} self-test pulses are not strikes, and were left out")
+    elif not first_hits:
+        warn("it holds no hits")
+    if parser.hides_values:
+        warn("it stores hit parameters of unknown size; those behind them were left out")
+    if any(len(hit.samples) and hit.level is not Level.SENSOR_VOLTS for hit in first_hits):
+        recording.lacks_gain(recording.sensors)
+    excesses_db = [excess for hit in first_hits if math.isfinite(excess := _excess_db(hit))]
+    if excesses_db and abs(median(excesses_db)) > LEVEL_TOLERANCE_DB:
+        warn(
+            f"its waveforms read {median(excesses_db):+.0f} dB against its stored amplitudes, "
+            "so the gain or input range in its header is not the true one"
+        )
+
+
+def _excess_db(hit: Hit) -> float:
+    """The waveform's peak over the stored amplitude, where the record covers a true peak."""
+    stored_db = hit.stored.get("amplitude_db", math.inf)
+    if not len(hit.samples) or hit.level is not Level.SENSOR_VOLTS or stored_db >= SATURATED_DB:
+        return math.nan
+    peak_s = (hit.crossing_s or 0) + hit.stored.get("rise_time_s", 0)
+    if peak_s >= hit.start_s + len(hit.samples) / hit.rate_hz:
+        return math.nan
+    return to_db(float(np.abs(hit.samples * hit.scale).max())) - stored_db

@@ -1,0 +1,55 @@
+"""The values in a hit message, which the set-up lists by their ids."""
+
+from dataclasses import dataclass
+from struct import Struct, calcsize
+
+from pilehit.io.readers.dta.settings import Settings
+
+# By id: the struct code, our name and the step in SI units.
+FIELDS = {
+    1: ("H", "rise_time_s", 1e-6),
+    2: ("H", "counts_to_peak", 1.0),
+    3: ("H", "counts", 1.0),
+    4: ("H", "marse", 1.0),
+    5: ("I", "duration_s", 1e-6),
+    6: ("B", "amplitude_db", 1.0),
+    7: ("B", "rms_v", 1 / 20),
+    8: ("B", "asl_db", 1.0),
+    10: ("B", "threshold_db", 1.0),
+    13: ("H", "average_frequency_hz", 1e3),
+    17: ("H", "rms_v", 1 / 5000),
+    18: ("H", "reverberation_hz", 1e3),
+    19: ("H", "initiation_hz", 1e3),
+    20: ("I", "signal_strength_vs", 3.05e-12),
+    21: ("f", "energy_j", 9.31e-22),
+    23: ("H", "centroid_hz", 1e3),
+    24: ("H", "peak_frequency_hz", 1e3),
+}
+SKIPPED_BYTES = {9: 1, 11: 1, 12: 4, 31: 4}
+PARTIAL_POWERS = 22
+
+
+@dataclass(frozen=True)
+class Layout:
+    values: Struct
+    names: tuple[str, ...]
+    steps: tuple[float, ...]
+    is_complete: bool  # false where unknown ids hide the values behind them
+
+
+def hit_layout(settings: Settings, size: int) -> Layout:
+    """The layout of `size` bytes of values. A single unknown id takes the bytes left over."""
+    ids = settings.parameter_ids or ()
+    sizes = {number: calcsize(code) for number, (code, _, _) in FIELDS.items()} | SKIPPED_BYTES
+    if settings.power_bands:
+        sizes[PARTIAL_POWERS] = settings.power_bands
+    unknown = [number for number in ids if number not in sizes]
+    if len(unknown) == 1:
+        used = sum(sizes.get(number, 0) for number in ids) + 3 * settings.parametric_inputs
+        sizes[unknown[0]] = max(size - used, 0)
+    elif unknown:
+        ids = ids[: ids.index(unknown[0])]
+    codes = (FIELDS[number][0] if number in FIELDS else f"{sizes[number]}x" for number in ids)
+    kept = [FIELDS[number] for number in ids if number in FIELDS]
+    names, steps = tuple(field[1] for field in kept), tuple(field[2] for field in kept)
+    return Layout(Struct("<" + "".join(codes)), names, steps, len(unknown) < 2)

@@ -1,0 +1,175 @@
+"""DTA bytes to hits, in pieces of any size, for a finished file or one that is being written."""
+
+import re
+import struct
+from functools import lru_cache
+from operator import mul
+
+import numpy as np
+
+from pilehit.engine.errors import UserError
+from pilehit.engine.strikes import Hit, Level
+from pilehit.io.readers.dta.parameters import Layout, hit_layout
+from pilehit.io.readers.dta.settings import Settings, nested_messages
+
+HIT, PERIODIC, CONTINUED, SELF_TEST, ABORT, PRODUCT, SETUP = 1, 2, 8, 10, 15, 41, 42
+START_TIME, RESUME, STOP, PAUSE, WAVEFORM, TIME_MARK = 99, 128, 129, 130, 173, 211
+FIRST_IDS = (7, CONTINUED, PRODUCT, SETUP, START_TIME)
+TICKS_PER_S = 4_000_000
+STAMP_BYTES = 7  # six of ticks and one of channel, which together name a hit
+LONGEST_WAIT_S = 2.0  # of a waveform for its hit
+NO_SAMPLES = np.empty(0, np.int16)
+
+
+class DtaParser:
+    """Reads one file from its first byte. Self-test pulses are counted, and give no hits."""
+
+    def __init__(self) -> None:
+        self.settings = Settings()
+        self.position = 0  # in the file, of the next byte to feed
+        self.clock_s = 0.0  # the time of the latest message
+        self.ended = False
+        self.is_continued = False  # in another file
+        self.self_tests = 0
+        self.hides_values = False
+        self._rest = b""
+        self._waveforms: dict[bytes, bytes] = {}  # by stamp, until their hits come
+        self._layouts: dict[int, Layout] = {}  # by the message's length
+        self._channels: dict[int, tuple[float, float, float, Level, float | None]] = {}
+
+    @property
+    def is_within_a_hit(self) -> bool:
+        """Whether the bytes so far end in a message, or between a waveform and its hit."""
+        return bool(self._rest or self._waveforms)
+
+    def feed(self, data: bytes) -> list[Hit]:
+        """The hits that these bytes complete. Hits before damage come first, the error next."""
+        self.position += len(data)
+        self._rest += data
+        hits: list[Hit] = []
+        try:
+            self._read_messages(hits)
+        except (struct.error, IndexError, ValueError):
+            if not hits:
+                place = self.position - len(self._rest)
+                cause = f"damaged at byte {place:,}" if place else "not a MISTRAS DTA file"
+                raise UserError(cause) from None
+        if self._rest[:2] == b"\0\0":  # space that is not written yet, and must be fed again
+            self.position -= len(self._rest)
+            self._rest = b""
+        return self._lone_waveforms(self.clock_s - LONGEST_WAIT_S) + hits
+
+    def flush(self) -> list[Hit]:
+        """Waveforms whose hits never came. Only for a file that has ended or is continued."""
+        return self.feed(b"") + self._lone_waveforms(np.inf)
+
+    def _read_messages(self, hits: list[Hit]) -> None:
+        data, at, size = self._rest, 0, len(self._rest)
+        if size == self.position > 2 and any(data[:2]) and data[2] not in FIRST_IDS:
+            raise ValueError
+        try:
+            while at + 2 < size:
+                start = at + 2
+                end = start + (data[at] | data[at + 1] << 8)
+                if end > size or end == start:
+                    break
+                kind = data[start]
+                if kind == HIT:
+                    hits.append(self._hit(data, start, end))
+                elif kind == WAVEFORM:
+                    if end - start > 10 and data[start + 1] == HIT:
+                        self._waveforms[data[start + 2 : start + 9]] = data[start + 10 : end]
+                elif kind == PERIODIC:
+                    end = self._skip_periodic(data, at, end - start)
+                else:
+                    self._read_other(data[start:end])
+                at = end
+        finally:
+            self._rest = data[at:]
+
+    def _hit(self, data: bytes, start: int, end: int) -> Hit:
+        layout = self._layouts.get(end - start) or self._layout(end - start)
+        values = layout.values.unpack_from(data, start + 1 + STAMP_BYTES)
+        stamp = data[start + 1 : start + 1 + STAMP_BYTES]
+        stored = dict(zip(layout.names, map(mul, values, layout.steps)))  # noqa: B905 (speed)
+        hit = self._assemble(stamp, self._waveforms.pop(stamp, b""), stored)
+        self.clock_s = hit.crossing_s or 0.0
+        return hit
+
+    def _assemble(self, stamp: bytes, waveform: bytes, stored: dict[str, float]) -> Hit:
+        channel, time_s = stamp[6], _seconds(stamp)
+        known = self._channels.get(channel) or self._channel(channel)
+        rate_hz, lead_s, scale, level, threshold_db = known
+        if stored and threshold_db is not None:
+            stored.setdefault("threshold_db", threshold_db)
+        if not waveform:
+            return Hit(channel, NO_SAMPLES, 0.0, time_s, scale, level, time_s, stored)
+        if not rate_hz:
+            raise UserError(f"its set-up gives no sample rate for channel {channel}")
+        samples = np.frombuffer(waveform, "<i2", len(waveform) // 2)
+        return Hit(channel, samples, rate_hz, time_s - lead_s, scale, level, time_s, stored)
+
+    def _lone_waveforms(self, before_s: float) -> list[Hit]:
+        stamps = [stamp for stamp in self._waveforms if _seconds(stamp) < before_s]
+        waveforms = [(stamp, self._waveforms.pop(stamp)) for stamp in stamps]
+        return [self._assemble(stamp, waveform, {}) for stamp, waveform in waveforms if stamp[6]]
+
+    def _layout(self, length: int) -> Layout:
+        size = length - 1 - STAMP_BYTES
+        layout = hit_layout(self.settings, size)
+        if self.settings.parameter_ids is None or layout.values.size > size:
+            raise ValueError
+        self.hides_values |= not layout.is_complete
+        return self._layouts.setdefault(length, layout)
+
+    def _channel(self, number: int) -> tuple[float, float, float, Level, float | None]:
+        if not number:
+            raise ValueError
+        own = self.settings.channel(number)
+        scale, level = 1 / 32768, Level.FULL_SCALE
+        if own.range_v:
+            scale, level = scale * own.range_v, Level.INPUT_VOLTS
+            if own.gain_db is not None:
+                scale, level = scale / 10 ** (own.gain_db / 20), Level.SENSOR_VOLTS
+        lead_s = (own.pretrigger_samples or 0) / own.rate_hz if own.rate_hz else 0.0
+        self._channels[number] = own.rate_hz or 0.0, lead_s, scale, level, own.threshold_db
+        return self._channels[number]
+
+    def _skip_periodic(self, data: bytes, at: int, length: int) -> int:
+        """These fill most of a long test, so a whole run of them is passed over in one match."""
+        run = _periodic_run(length).match(data, at)
+        end = run.end() if run else at + 2 + length
+        self.clock_s = _seconds(data[end - length + 1 : end][:6])
+        return end
+
+    def _read_other(self, body: bytes) -> None:
+        kind = body[0]
+        if kind == SELF_TEST:
+            self.self_tests += 1
+        elif kind in (RESUME, PAUSE, STOP, ABORT):
+            self.ended = kind in (STOP, ABORT)
+        elif kind == CONTINUED:
+            header = [message for message in nested_messages(body, 9) if message[0] != CONTINUED]
+            self.is_continued = not header
+            for message in header:
+                self._read_other(message)
+        elif kind == PRODUCT:
+            self.settings.read_product(body)
+        elif kind == START_TIME:
+            self.settings.read_start_time(body)
+        elif kind in (SETUP, TIME_MARK):
+            for message in nested_messages(body, 4 if kind == SETUP else 7):
+                if kind == SETUP or (message[0] in (20, 22, 23) and len(message) > 2):
+                    self.settings.read_setting(message)
+            self._layouts.clear()
+            self._channels.clear()
+
+
+def _seconds(stamp: bytes) -> float:
+    return int.from_bytes(stamp[:6], "little") / TICKS_PER_S
+
+
+@lru_cache(maxsize=16)
+def _periodic_run(length: int) -> re.Pattern[bytes]:
+    head = re.escape(struct.pack("<HB", length, PERIODIC))
+    return re.compile(b"(?:%b.{%d})++" % (head, length - 1), re.DOTALL)

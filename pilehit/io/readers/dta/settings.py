@@ -1,0 +1,118 @@
+"""The instrument's settings, as the header of a DTA file gives them."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import datetime
+from struct import unpack_from
+
+ALL_CHANNELS = 0
+MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+MICRO_SHM_RANGE_V = 2.0  # its header says 10 V, but its stored amplitudes fit 2 V
+
+
+@dataclass
+class ChannelSettings:
+    """None where the file does not say. Without a rate, the channel saves no waveforms."""
+
+    rate_hz: float | None = None
+    length_samples: int | None = None
+    pretrigger_samples: int | None = None
+    range_v: float | None = None
+    preamp_db: float | None = None
+    board_gain_db: float | None = None
+    threshold_db: float | None = None
+    high_pass_hz: float | None = None
+    low_pass_hz: float | None = None
+    pdt_s: float | None = None
+    hdt_s: float | None = None
+    hlt_s: float | None = None
+
+    @property
+    def gain_db(self) -> float | None:
+        return None if self.preamp_db is None else self.preamp_db + (self.board_gain_db or 0)
+
+
+class Settings:
+    def __init__(self) -> None:
+        self.product = ""
+        self.started_at: float | None = None  # seconds since 1970, taking the time as local
+        self.parameter_ids: tuple[int, ...] | None = None  # the CHIDs, in a hit's order
+        self.parametric_inputs = 0
+        self.power_bands = 0
+        self._channels: dict[int, ChannelSettings] = defaultdict(ChannelSettings)
+        self._filters_hz: list[list[float]] = [[], []]  # the high-pass and low-pass choices
+
+    @property
+    def channels(self) -> dict[int, ChannelSettings]:
+        return {n: self.channel(n) for n in sorted(self._channels) if n != ALL_CHANNELS}
+
+    def channel(self, number: int) -> ChannelSettings:
+        shared, own = (self._channels.get(n, ChannelSettings()) for n in (ALL_CHANNELS, number))
+        settings = replace(shared, **{k: v for k, v in vars(own).items() if v is not None})
+        if "micro-shm" in self.product.lower():
+            settings.range_v = MICRO_SHM_RANGE_V
+        return settings
+
+    def read_product(self, body: bytes) -> None:
+        self.product = " ".join(body[4:].partition(b"\x1a")[0].decode("latin-1").split())
+
+    def read_start_time(self, body: bytes) -> None:
+        """The names are English whatever the locale, which rules out strptime."""
+        try:
+            _, month, day, clock, year = body[1:].rstrip(b"\0").decode("latin-1").split()
+            hour, minute, second = map(int, clock.split(":"))
+            start = datetime(int(year), MONTHS.index(month) + 1, int(day), hour, minute, second)
+            self.started_at = start.timestamp()
+        except (ValueError, OverflowError, OSError):
+            self.started_at = None
+
+    def read_setting(self, body: bytes) -> None:
+        """One sub-message of the set-up."""
+        match body[0]:
+            case 5:
+                self.parameter_ids = tuple(body[2 : 2 + body[1]])
+                self.parametric_inputs = int.from_bytes(body[2 + body[1] :][:1])
+            case 109:
+                (self.power_bands,) = unpack_from("<H", body, 2)
+            case 20:
+                self._channels[body[1]].preamp_db = float(body[2])
+            case 23:
+                self._channels[body[1]].board_gain_db = float(body[2])
+            case 22:  # the top bit marks a floating threshold
+                self._channels[body[1]].threshold_db = float(body[2] & 0x7F)
+            case 24:
+                self._channels[body[1]].hdt_s = unpack_from("<H", body, 2)[0] * 2 / 1e6
+            case 25:
+                self._channels[body[1]].hlt_s = unpack_from("<H", body, 2)[0] * 2 / 1e6
+            case 26:
+                self._channels[body[1]].pdt_s = unpack_from("<H", body, 2)[0] / 1e6
+            case 136:
+                high = unpack_from(f"<{body[2]}H", body, 3)
+                low = unpack_from(f"<{body[3 + 2 * len(high)]}H", body, 4 + 2 * len(high))
+                self._filters_hz = [[1e3 * khz for khz in choices] for choices in (high, low)]
+            case 137:
+                channel = self._channels[body[1]]
+                channel.high_pass_hz, channel.low_pass_hz = (
+                    choices[index] if index < len(choices) else None
+                    for choices, index in zip(self._filters_hz, body[3:5], strict=True)
+                )
+            case 173 if body[1:2] == b"\x2a":
+                self._read_waveform_settings(body)
+
+    def _read_waveform_settings(self, body: bytes) -> None:
+        for block in range(max(1, unpack_from("<H", body, 5)[0])):
+            number, length, rate_khz, delay, range_v = unpack_from(
+                "<BH2xH4xhH", body, 9 + 17 * block
+            )
+            channel = self._channels[number]
+            channel.rate_hz, channel.range_v = 1e3 * rate_khz or None, float(range_v) or None
+            channel.length_samples, channel.pretrigger_samples = 1024 * length, -delay
+
+
+def nested_messages(body: bytes, start: int) -> Iterator[bytes]:
+    while start + 2 < len(body):
+        end = start + 2 + int.from_bytes(body[start : start + 2], "little")
+        if start + 2 < end <= len(body):
+            yield body[start + 2 : end]
+        start = end

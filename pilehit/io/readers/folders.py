@@ -1,0 +1,92 @@
+"""Which files a user means by some files and folders, and in what order."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from pathlib import Path
+
+from pilehit.engine.errors import UserError
+from pilehit.io.readers.formats import (
+    AEWIN_NAME,
+    CONTINUATION_NAME,
+    FEATURE_TABLE,
+    reader_for,
+    series_of,
+)
+
+NOTES = re.compile(r"licen[cs]e|copying|readme|notes?\b|source\b", re.IGNORECASE)
+
+
+def natural_order(path: Path) -> list[list[str | int]]:
+    """hit2 before hit10."""
+    pieces = (re.split(r"([0-9]+)", part.casefold()) for part in path.parts)
+    return [[int(piece) if n % 2 else piece for n, piece in enumerate(part)] for part in pieces]
+
+
+def find_files(sources: Iterable[Path], ignored: Iterable[Path] = ()) -> dict[Path, bool]:
+    """Each file to read, and whether the user named it. Named files keep their order."""
+    skipped = {path.resolve() for path in ignored}
+    found: dict[Path, bool] = {}
+    for source in sources:
+        if source.is_dir():
+            found |= {path: False for path in _in_folder(source, skipped) if path not in found}
+        elif source.is_file():
+            found[source] = True
+        else:
+            raise UserError(f"{source}: there is no such file or folder")
+    paths = (path for path in found if not _is_second_of_pair(path, found))
+    series = (sorted(run, key=_place_in_series) for _, run in groupby(paths, _series))
+    return {path: found[path] for run in series for path in run}
+
+
+def _in_folder(folder: Path, skipped: set[Path]) -> list[Path]:
+    """Tables are notes on the recordings, unless the folder has nothing else."""
+    names = {path.name for path in skipped}
+    paths = (p for p in _walk(folder) if p.name not in names or p.resolve() not in skipped)
+    is_table = {path: kind for path in paths if (kind := _is_table(path)) is not None}
+    recordings = [path for path, kind in is_table.items() if not kind]
+    found = recordings or [path for path in is_table if not NOTES.match(path.name)]
+    if not found:
+        raise UserError(f"{folder}: there is no recording of a supported kind in this folder")
+    return sorted(found, key=natural_order)
+
+
+def _walk(folder: Path) -> Iterator[Path]:
+    for path in folder.iterdir():
+        if path.name.startswith((".", "~$")):  # hidden files, and Excel's locks
+            continue
+        if path.is_file():
+            yield path
+        elif path.is_dir() and not path.is_symlink():
+            yield from _walk(path)
+
+
+def _is_table(path: Path) -> bool | None:
+    """None for a file of no known kind. One that will not open is read, and so gets named."""
+    try:
+        reader = reader_for(path)
+    except OSError:
+        return False
+    return None if reader is None else reader is FEATURE_TABLE and not _export_name(path)
+
+
+def _is_second_of_pair(path: Path, found: dict[Path, bool]) -> bool:
+    return path.suffix.lower() == ".tradb" and path.with_suffix(".pridb") in found
+
+
+def _export_name(path: Path) -> re.Match[str] | None:
+    return AEWIN_NAME.fullmatch(path.stem) if path.suffix.lower() == ".txt" else None
+
+
+def _series(path: Path) -> object:
+    is_export = _export_name(path) is not None
+    return (
+        (path.parent, series_of(path.name)) if is_export or path.suffix.lower() == ".dta" else path
+    )
+
+
+def _place_in_series(path: Path) -> int:
+    if export := _export_name(path):
+        return int(export["time"])
+    continuation = CONTINUATION_NAME.fullmatch(path.stem)
+    return int(continuation["part"]) if continuation else 1

@@ -1,0 +1,91 @@
+"""What passes between a reader and its caller."""
+
+from collections.abc import Generator, Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from pilehit.engine import limits
+from pilehit.engine.errors import UserError
+from pilehit.engine.jobs import Progress
+from pilehit.engine.labels import Label
+from pilehit.engine.positions import Axis
+from pilehit.engine.setup import Sensor
+from pilehit.engine.strikes import Hit, Strike
+
+MOST_GAIN_DB = 200
+
+
+def check_rate(rate_hz: float) -> None:
+    if not rate_hz > 0:
+        raise UserError(f"a sample rate of {rate_hz:g} Hz is impossible")
+    limits.RATE_HZ.check(rate_hz)
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """What the user can add to a file that does not say it."""
+
+    split: bool = False  # find the strikes in a continuous recording
+    dataset: str | None = None
+    rate_hz: float | None = None
+    gain_db: float | None = None
+    pretrigger_samples: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.rate_hz is not None:
+            check_rate(self.rate_hz)
+        if not abs(self.gain_db or 0) <= MOST_GAIN_DB:
+            raise UserError(f"a gain of {self.gain_db:g} dB is impossible")
+        if not 0 <= (self.pretrigger_samples or 0) <= limits.STRIKE_SAMPLES.most:
+            raise UserError(f"a pre-trigger of {self.pretrigger_samples} samples is impossible")
+
+
+class OptionNeeded(UserError):
+    """The file cannot be read until the user gives one of the `ReadOptions`."""
+
+
+class NotARecording(UserError):
+    """A session, or a table about recordings, such as may well lie among them."""
+
+
+@dataclass
+class Recording:
+    """A file to read, and what its reader has found out besides the strikes."""
+
+    path: Path
+    options: ReadOptions = field(default_factory=ReadOptions)
+    sensors: dict[int, Sensor] = field(default_factory=dict)  # by channel
+    axes: tuple[Axis, ...] = ()  # of the labels that the file itself holds
+    started_at: float | None = None  # the zero of the instrument's clock, in seconds since 1970
+    datasets: tuple[str, ...] = ()  # to choose from
+    open_options: set[str] = field(default_factory=set)  # the `ReadOptions` that bear on the file
+    is_cut: bool = False
+    warnings: list[str] = field(default_factory=list)
+    failure: UserError | None = None
+
+    def cut_short(self, loss: str) -> None:
+        self.is_cut = True
+        self.warnings.append(f"cut short: {loss}")
+
+    def lacks_gain(self, channels: Iterable[int]) -> None:
+        self.open_options.add("gain_db")
+        for channel in channels:
+            self.sensors.setdefault(channel, Sensor(channel))
+
+    def rate_from_user(self) -> float:
+        self.open_options.add("rate_hz")
+        if self.options.rate_hz is None:
+            raise OptionNeeded("it does not say its sample rate; give the rate (--rate)")
+        return self.options.rate_hz
+
+
+@dataclass(frozen=True)
+class Record:
+    strike: Strike
+    label: Label = field(default_factory=Label)
+    other_files: frozenset[str] = frozenset()  # that hold more of its hits
+    is_late: bool = False  # more hits for a strike that was given before
+
+
+# A reader yields whole strikes or, where channels trigger on their own, hits to be grouped.
+Reading = Generator[Record | list[Hit] | Progress, None, None]

@@ -1,0 +1,65 @@
+"""Columns of samples written as text."""
+
+import re
+
+import numpy as np
+
+from pilehit.engine import limits
+from pilehit.engine.arrays import Floats
+from pilehit.engine.errors import UserError
+from pilehit.io.readers.recording import Recording
+from pilehit.io.tables.reading import decode
+from pilehit.io.tables.table import shorten
+
+LINES_COMPARED = 1000
+
+
+def read_lines(recording: Recording) -> list[str]:
+    limits.TABLE_BYTES.check(recording.path.stat().st_size)
+    text = decode(recording.path.read_bytes()).replace('"', "")
+    lines = text.splitlines()
+    if not text.endswith(("\n", "\r")) and len(lines) > 1:
+        shapes = set(map(_shape, lines[-LINES_COMPARED:-1]))
+        if _shape(lines[-1]) not in shapes:
+            recording.cut_short(f"it ends within line {len(lines)}")
+            lines.pop()
+    return lines
+
+
+def sample_columns(lines: list[str], first: int, separator: str | None, count: int) -> Floats:
+    """[sample, column] from line index `first` on. Samples never have thousands marks."""
+    rows = [line for line in lines[first:] if line.strip(",; \t")]
+    if not rows:
+        raise UserError("it holds no samples")
+    try:
+        return _parse(rows, separator, count)
+    except ValueError:
+        pass
+    while len(rows) > 1:
+        half = rows[: len(rows) // 2]
+        try:
+            _parse(half, separator, count)
+            rows = rows[len(half) :]
+        except ValueError:
+            rows = half
+    number, wanted = (
+        lines.index(rows[0], first) + 1,
+        f"{count} numbers" if count > 1 else "a number",
+    )
+    raise UserError(f'line {number} should hold {wanted}, not "{shorten(rows[0])}"')
+
+
+def number(text: str) -> float:
+    return float(text.replace(",", "."))
+
+
+def _parse(rows: list[str], separator: str | None, count: int) -> Floats:
+    if separator != ",":
+        rows = [row.replace(",", ".") for row in rows]
+    return np.loadtxt(rows, delimiter=separator, usecols=range(count), ndmin=2, comments=None)
+
+
+def _shape(line: str) -> tuple[int, str]:
+    """A line that is cut has fewer cells than the others, or a last cell of another form."""
+    cells = re.split(r"[,;\t]", line.strip())
+    return len(cells), re.sub(r"\d", "0", cells[-1].lstrip("+-")).replace("-", "+")

@@ -1,0 +1,176 @@
+"""Vallen's two SQLite files: hits in a .pridb and waveforms in a .tradb, joined by TRAI."""
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from vallenae.io import HitFlags, SetType, decode_data_blob
+
+from pilehit.engine.errors import UserError
+from pilehit.engine.jobs import Progress
+from pilehit.engine.signals.levels import to_db
+from pilehit.engine.strikes import Hit, Level
+from pilehit.io.readers.recording import Reading, Recording, check_rate
+
+Row = dict[str, Any]
+
+# By column: our name, and the column's unit in SI.
+PARAMETERS = {
+    "Amp": ("amplitude_db", 1e-6),
+    "Thr": ("threshold_db", 1e-6),
+    "RiseT": ("rise_time_s", 1e-6),
+    "Dur": ("duration_s", 1e-6),
+    "Counts": ("counts", 1.0),
+    "Eny": ("energy_j", 1e-18),
+    "SS": ("signal_strength_vs", 1e-9),
+    "RMS": ("rms_v", 1e-6),
+}
+SELF_TEST = HitFlags.PULSE_SENT | HitFlags.PULSE_RECEIVED
+LONGEST_WAIT_S = 2.0  # of a hit for its waveform, in a file that is being written
+# What sqlite, numpy and soundfile raise on rows that are not what they should be.
+SYMPTOMS = (sqlite3.Error, KeyError, TypeError, ValueError, RuntimeError)
+
+
+def read(recording: Recording) -> Reading:
+    try:
+        with closing(VallenFiles(recording.path, is_growing=False)) as files:
+            recording.started_at = files.started_at
+            while hits := files.poll():
+                yield hits
+                yield Progress(files.fraction)
+            _remark(recording, files)
+    except SYMPTOMS as error:
+        raise UserError(f"not a readable Vallen file ({error})") from None
+
+
+def _remark(recording: Recording, files: "VallenFiles") -> None:
+    lost = f"{files.lost_waveforms} hits lack their waveforms"
+    if files.is_cut:
+        recording.cut_short(lost if files.lost_waveforms else "the later hits may be missing")
+    elif files.lost_waveforms:
+        recording.warnings.append(f"{lost}, which belong in {recording.path.stem}.tradb")
+    if files.self_tests:
+        recording.warnings.append(f"{files.self_tests} test pulses are not strikes: left out")
+
+
+class VallenFiles:
+    """Either file of a pair, with the other if it is there. Gives each hit once."""
+
+    def __init__(self, path: Path, is_growing: bool = True) -> None:
+        self.is_cut, self.lost_waveforms, self.self_tests = False, 0, 0
+        self._path, self._is_growing = path, is_growing
+        self._last_hit = self._last_waveform = 0  # SetIDs
+        self._waveform_ids: dict[int, int] = {}  # by TRAI, of those not yet given
+        self._waiting_since: float | None = None
+        self._hits = self._connect(".pridb")
+        self._waveforms = self._connect(".tradb")
+        self._main = self._hits or self._waveforms
+        self._table = "ae_data" if self._hits else "tr_data"
+        if self._main is None:
+            raise UserError(f"{path.name}: there is no such file")
+
+    @property
+    def started_at(self) -> float | None:
+        """Seconds since 1970, taking the time as local."""
+        query = "SELECT Data FROM view_ae_markers WHERE SetType = ? LIMIT 1"
+        with suppress(*SYMPTOMS, StopIteration, OSError):
+            marker = next(self._rows(self._hits, query, SetType.DATETIME))
+            return datetime.fromisoformat(marker["Data"]).timestamp()
+        return None
+
+    @property
+    def fraction(self) -> float | None:
+        rows = self._rows(self._main, f"SELECT max(SetID) AS last FROM {self._table}")
+        return next((self._last_hit / row["last"] for row in rows), None)
+
+    def poll(self, limit: int = 64) -> list[Hit]:
+        """The next hits, or none if there are no more for now."""
+        self._waveforms = self._waveforms or self._connect(".tradb")
+        only_hits = f"AND SetType = {SetType.HIT:d}" if self._hits else ""
+        query = f"SELECT * FROM view_{self._table} WHERE SetID > ? {only_hits} ORDER BY SetID"
+        hits: list[Hit] = []
+        for row in self._rows(self._main, query, self._last_hit):
+            waveform = self._waveform(row.get("TRAI")) if self._hits else row
+            if waveform is None and row.get("TRAI"):
+                if self._may_yet_come():
+                    break
+                self.lost_waveforms += 1
+            else:
+                self._waiting_since = None
+            self._last_hit = row["SetID"]
+            if row["Status"] and row["Status"] & SELF_TEST:
+                self.self_tests += 1
+            else:
+                hits.append(_hit(row, waveform))
+            if len(hits) == limit:
+                break
+        return hits
+
+    def close(self) -> None:
+        for connection in (self._hits, self._waveforms):
+            if connection:
+                connection.close()
+
+    def _may_yet_come(self) -> bool:
+        self._waiting_since = self._waiting_since or time.monotonic()
+        return self._is_growing and time.monotonic() - self._waiting_since < LONGEST_WAIT_S
+
+    def _waveform(self, trai: int | None) -> Row | None:
+        """TRAI need not be indexed, so the rows are passed over once, as far as is needed."""
+        if trai and trai not in self._waveform_ids:
+            query = "SELECT SetID, TRAI FROM tr_data WHERE SetID > ? ORDER BY SetID"
+            for row in self._rows(self._waveforms, query, self._last_waveform):
+                self._last_waveform = self._waveform_ids[row["TRAI"]] = row["SetID"]
+                if row["TRAI"] == trai:
+                    break
+        if trai not in self._waveform_ids:
+            return None
+        query = "SELECT * FROM view_tr_data WHERE SetID = ?"
+        return next(self._rows(self._waveforms, query, self._waveform_ids.pop(trai)), None)
+
+    def _rows(self, database: sqlite3.Connection | None, query: str, *values: int) -> Iterator[Row]:
+        """As many rows as a file that is cut short still holds."""
+        try:
+            yield from map(dict, database.execute(query, values) if database else ())
+        except sqlite3.DatabaseError as error:
+            if self._is_growing or error.sqlite_errorcode != sqlite3.SQLITE_CORRUPT:
+                raise
+            self.is_cut = True
+
+    def _connect(self, suffix: str) -> sqlite3.Connection | None:
+        """Not with vallenae's classes, which leave files of SQLite's own beside the source."""
+        path = self._path.with_suffix(suffix if self._path.suffix.islower() else suffix.upper())
+        if not path.is_file():
+            return None
+        has_journal = any(Path(f"{path}-{end}").exists() for end in ("wal", "journal"))
+        access = "mode=ro" if self._is_growing or has_journal else "immutable=1"
+        # Unlike as_uri(), this keeps a network share's host out of the URI's authority.
+        uri = f"file:///{quote(os.fsencode(path.absolute().as_posix().removeprefix('/')), '/:')}"
+        connection = sqlite3.connect(f"{uri}?{access}", uri=True, check_same_thread=False)
+        connection.row_factory = sqlite3.Row
+        connection.execute("PRAGMA writable_schema = ON")  # lets a file that is cut short open
+        return connection
+
+
+def _hit(row: Row, waveform: Row | None) -> Hit:
+    channel, time_s = int(row["Chan"]), float(row["Time"])
+    if not 0 < channel < 2**15:
+        raise ValueError(f"channel {channel}")
+    stored = {
+        name: to_db(row[column] * unit) if name.endswith("_db") else row[column] * unit
+        for column, (name, unit) in PARAMETERS.items()
+        if row.get(column) is not None
+    }
+    if waveform is None:
+        return Hit(channel, start_s=time_s, crossing_s=time_s, stored=stored)
+    samples = decode_data_blob(waveform["Data"], waveform["DataFormat"], 1, raw=True)
+    rate_hz, scale = float(waveform["SampleRate"]), waveform["TR_mV"] / 1000
+    check_rate(rate_hz)
+    start_s = waveform["Time"] - waveform["Pretrigger"] / rate_hz
+    return Hit(channel, samples, rate_hz, start_s, scale, Level.SENSOR_VOLTS, time_s, stored)
