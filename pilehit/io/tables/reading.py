@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice, zip_longest
@@ -28,6 +29,7 @@ ENCODINGS = (
 USUAL_MARKS = {"\t": "", ";": ",", ",": ".", "|": "", " ": "."}  # by separator, likeliest first
 HEADER_WITHIN_ROWS = 40
 SUMMARY_WORDS = ("total", "totals", "sum", "mean", "average")
+CODE_FENCE = re.compile(r"\A```.*|\n```\s*\Z")  # around a table copied from a chat or a wiki
 
 Row = list[Cell]
 
@@ -66,6 +68,7 @@ def decode(data: bytes) -> str:
 
 def _text_rows(text: str) -> tuple[list[Row], str]:
     """Split by the separator that brings out our headings; counting marks fails on 0,5;1,5."""
+    text = CODE_FENCE.sub("", _printable(text))
     lines = list(islice(io.StringIO(text, newline=""), limits.TABLE_ROWS.most + 1))
     limits.TABLE_ROWS.check(len(lines))
 
@@ -78,10 +81,17 @@ def _text_rows(text: str) -> tuple[list[Row], str]:
         return known > 0 and width > 1, median([len(row) for row in rows] or [0]) > 1
 
     separator = max(USUAL_MARKS, key=merit)
-    rows = list(_split(lines, separator))
+    rows = list(_split([*lines, "\n"], separator))
+    if rows.pop():  # the added empty line went into a cell
+        raise UserError(f"a quote in row {len(rows) + 1} is never closed")
     if "'" in text:
         rows = [[unguard(str(cell)) for cell in row] for row in rows]
     return rows, separator
+
+
+def _printable(text: str) -> str:
+    """Without the invisible differences that copying and fixed-width exports leave."""
+    return text.replace("\N{NO-BREAK SPACE}", " ").replace("\0", "").lstrip("\ufeff")
 
 
 def _split(lines: Iterable[str], separator: str) -> Iterator[Row]:
@@ -100,7 +110,10 @@ def _workbook_rows(path: Path) -> list[Row]:
             with ZipFile(path) as archive:
                 limits.TABLE_BYTES.check(sum(part.file_size for part in archive.infolist()))
         with CalamineWorkbook.from_path(path) as workbook:
-            sheets = [_sheet_rows(workbook.get_sheet_by_name(n)) for n in workbook.sheet_names]
+            sheets = [
+                _sheet_rows(workbook.get_sheet_by_name(name, load_merged_cells=True))
+                for name in workbook.sheet_names
+            ]
     except (CalamineError, BadZipFile) as error:
         raise UserError(f"this workbook cannot be read ({error})") from error
 
@@ -114,11 +127,15 @@ def _sheet_rows(sheet: CalamineSheet) -> list[Row]:
     def cell(value: object) -> Cell:
         if type(value) in (float, int):
             return float(value)  # type: ignore[arg-type]
-        return value.value if isinstance(value, CellError) else str(value).strip()
+        return value.value if isinstance(value, CellError) else _printable(str(value)).strip()
 
     limits.TABLE_ROWS.check(sheet.total_height)
-    rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    return [[cell(value) for value in row] for row in rows]
+    values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    rows = [[cell(value) for value in row] for row in values]
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
+        for row in rows[top + 1 : bottom + 1]:  # a point or a side written once for several rows
+            row[column : column + 1] = rows[top][column : column + 1]
+    return rows
 
 
 def _header_merit(row: Row) -> tuple[int, int]:
@@ -141,7 +158,7 @@ def _table(name: str, rows: Sequence[Row], separator: str) -> Table:
     headings = [as_text(cell) for cell in header]
     if body and _holds_units(header, units := body[min(body)]):
         del body[min(body)]
-        headings = [f"{a} {b}".strip(" -") for a, b in zip_longest(headings, units, fillvalue="")]
+        headings = [_with_unit(*pair) for pair in zip_longest(headings, units, fillvalue="")]
     if body and _is_summary(body[max(body)]):
         del body[max(body)]
     if not body:
@@ -164,6 +181,12 @@ def _holds_units(header: Row, row: Row) -> bool:
     ]
     named = ("point", "pile", "side", "state", "setup")
     return bool(units) and all(is_unit(cell) and name not in named for name, cell in units)
+
+
+def _with_unit(heading: str, unit: Cell) -> str:
+    symbol = column_name(as_text(unit))
+    is_needed = is_unit(symbol) and not column_name(heading).endswith(f"_{symbol}")
+    return f"{heading} {unit}" if is_needed else heading
 
 
 def _is_summary(row: Row) -> bool:

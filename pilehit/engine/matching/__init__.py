@@ -1,0 +1,1 @@
+"""Matches an unlabelled recording to the plan that was followed."""

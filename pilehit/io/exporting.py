@@ -1,0 +1,78 @@
+"""A session's hits and labels as tables."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+
+from pilehit.engine.jobs import Job, Progress
+from pilehit.engine.positions import COORDINATES, Axis
+from pilehit.engine.setup import Sensor
+from pilehit.engine.signals.arrivals import pick_arrival
+from pilehit.engine.signals.levels import is_calibrated, threshold_v
+from pilehit.engine.signals.parameters import MEASURED, PARAMETERS, STORED_ONLY, recompute_all
+from pilehit.engine.strikes import Hit
+from pilehit.io.session import Session
+from pilehit.io.tables.labels import label_cells, label_header
+from pilehit.io.tables.writing import check_table_path, write_table
+
+HIT_COLUMNS = (
+    *("time_s", "arrival_ms"),
+    *(parameter.column for parameter in PARAMETERS.values()),
+    *(f"recomputed_{parameter.column}" for parameter in MEASURED),
+)
+ALWAYS_WRITTEN = len(HIT_COLUMNS) - len(STORED_ONLY) - len(MEASURED)
+
+
+def export_labels(session: Session, path: Path) -> None:
+    labels, axes = session.labels, list(session.setup.axes)
+    unlisted = {name for label in labels for name in label.position} - {a.name for a in axes}
+    axes += [Axis(name, "m") for name in COORDINATES if name in unlisted]
+    rows = (
+        [number, file, *label_cells(label, axes)]
+        for number, (file, label) in enumerate(zip(session.files, labels, strict=False), 1)
+    )
+    write_table(path, ["strike", "file", *label_header(axes)], rows)
+
+
+def export_hits(session: Session, path: Path) -> Job[None]:
+    """A row per hit. Columns that only some instruments fill are left out where none did."""
+    check_table_path(path)
+    setup, strikes = session.setup, session.strikes
+    owners, values = [], []
+    for index, strike in enumerate(strikes):
+        yield Progress(index / len(strikes), "Measuring hits")
+        for hit, ours in zip(strike.hits, recompute_all(strike.hits, setup), strict=True):
+            sensor = setup.sensor(hit.channel)
+            levels = "calibrated" if is_calibrated(hit, sensor) else "uncalibrated"
+            owners.append((index + 1, strike.file, hit.channel, levels))
+            values.append(np.array(_hit_values(hit, sensor, ours)))
+    table = np.reshape(values, (-1, len(HIT_COLUMNS)))
+    written = ~np.isnan(table).all(axis=0)
+    written[:ALWAYS_WRITTEN] = True
+    header = ["strike", "file", "channel", *np.array(HIT_COLUMNS)[written].tolist(), "levels"]
+    rows = (
+        [*owner, *row[written].tolist(), levels]
+        for (*owner, levels), row in zip(owners, table, strict=True)
+    )
+    write_table(path, header, rows)
+
+
+def _hit_values(hit: Hit, sensor: Sensor, ours: dict[str, float]) -> list[float]:
+    """In the order of HIT_COLUMNS."""
+    ours = {name: float(f"{value:.7g}") for name, value in ours.items()}  # single precision
+    given, beside = ours | hit.stored, ours if hit.stored else {}
+    arrival_s = pick_arrival(hit)
+    return [
+        round(_crossing_s(hit, sensor), 7),
+        math.nan if arrival_s is None else round(arrival_s * 1e3, 7),
+        *(given.get(name, math.nan) * p.per_si for name, p in PARAMETERS.items()),
+        *(beside.get(p.name, math.nan) * p.per_si for p in MEASURED),
+    ]
+
+
+def _crossing_s(hit: Hit, sensor: Sensor) -> float:
+    if hit.crossing_s is not None:
+        return hit.crossing_s
+    above = np.abs(hit.volts(sensor)) > threshold_v(hit, sensor)
+    return hit.start_s + int(above.argmax()) / hit.rate_hz if above.any() else math.nan
