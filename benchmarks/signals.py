@@ -1,57 +1,19 @@
-"""The arrival picker against a geophysicist's picks, and hit parameters against other libraries."""
+"""The speed of hit parameters beside vallenae and openae."""
 
-import csv
 import time
-from pathlib import Path
 
 import numpy as np
 import openae.features as openae
-import soundfile
 import vallenae.features as vallenae
 
 from pilehit.cli.output import print_table
 from pilehit.engine.setup import Setup
 from pilehit.engine.signals import parameters
-from pilehit.engine.signals.arrivals import onset_index
 from pilehit.engine.signals.levels import from_db
 from pilehit.engine.strikes import Hit, Level
 
-HAMMER_LINE = Path(__file__).parents[2] / "shared" / "data" / "real" / "hammer-line"
-BADLY_TRIGGERED = {"shot-06.wav", "shot-08.wav", "shot-09.wav", "shot-25.wav"}
 RATE_HZ, THRESHOLD_DB = 1e6, 40.0
 THRESHOLD_V = from_db(THRESHOLD_DB)
-
-
-def verdict(is_met):
-    return "met" if is_met else "MISSED"
-
-
-def picker_rows():
-    with (HAMMER_LINE / "picks.csv").open() as table:
-        picks = [row for row in csv.DictReader(table) if row["file"] not in BADLY_TRIGGERED]
-    errors_ms = {}
-    for name in sorted({row["file"] for row in picks}):
-        waves, rate_hz = soundfile.read(HAMMER_LINE / "hits" / name, dtype="float32")
-        errors_ms[name] = [
-            abs(
-                (onset_index(waves[:, int(row["channel"]) - 1]) or np.inf) / rate_hz * 1e3
-                - float(row["arrival_ms"])
-            )
-            for row in picks
-            if row["file"] == name
-        ]
-    shots = list(errors_ms.values())
-    yield "hammer-line shots", "traces", "median error", "within 2 ms", "target 85 %"
-    for title, part in ("developed on", shots[::2]), ("the others", shots[1::2]), ("all", shots):
-        errors = np.concatenate(part)
-        share = np.mean(errors <= 2)
-        yield (
-            title,
-            errors.size,
-            f"{np.median(errors):.2f} ms",
-            f"{share:.1%}",
-            verdict(share >= 0.85),
-        )
 
 
 def make_hits(length):
@@ -120,11 +82,15 @@ def speed_rows():
             ("our 9, its 4", "openae", openae_s, all_s),
         ):
             each = [f"{1e6 * total_s / len(hits):.1f}" for total_s in (peer_s, our_s)]
-            yield length, title, peer, *each, f"{peer_s / our_s:.1f}×", verdict(peer_s >= 2 * our_s)
+            yield (
+                length,
+                title,
+                peer,
+                *each,
+                f"{peer_s / our_s:.1f}×",
+                "met" if peer_s >= 2 * our_s else "MISSED",
+            )
 
 
 if __name__ == "__main__":
-    if HAMMER_LINE.is_dir():
-        print_table(picker_rows())
-        print()
     print_table(speed_rows())

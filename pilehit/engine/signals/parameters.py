@@ -13,6 +13,8 @@ from pilehit.engine.signals.levels import from_db, given_threshold_db, noise_thr
 from pilehit.engine.strikes import Hit
 
 LOAD_OHMS = 10_000  # the trade's convention for turning V² s into energy
+STAMP_ERROR_S = 2e-6  # between an instrument's time stamp and the crossing in its waveform
+ROUNDING = 1e-6  # of single precision, which must not decide a sample that equals the threshold
 BATCH_HITS, BATCH_SAMPLES = 16, 2**19  # enough for vector instructions, few enough for the cache
 
 
@@ -81,20 +83,41 @@ def _recompute_alike(hits: list[Hit], sensors: list[Sensor]) -> list[dict[str, f
     for number, (hit, sensor, wave) in enumerate(zip(hits, sensors, waves, strict=True)):
         level_db = given_threshold_db(hit, sensor)
         threshold = noise_threshold(wave) if level_db is None else from_db(level_db)
-        row = time_parameters(wave, hit.rate_hz, threshold)
+        is_own = level_db is not None and level_db == hit.stored.get("threshold_db")
+        start, offset = _as_triggered(hit, sensor) if is_own else (0, 0.0)
+        row = time_parameters(wave[start:], hit.rate_hz, threshold, offset)
         row["peak_frequency_hz"], row["centroid_hz"] = peaks_hz[number], centroids_hz[number]
         row["threshold_db"] = to_db(threshold) if level_db is None else level_db
         rows.append(row)
     return rows
 
 
-def time_parameters(wave: Floats, rate_hz: float, threshold: float) -> dict[str, float]:
+def _as_triggered(hit: Hit, sensor: Sensor) -> tuple[int, float]:
+    """Where the instrument began the hit, and its converter's offset, which its trigger ignores.
+
+    Crossings further ahead belong to the hit before.
+    """
+    if hit.crossing_s is None:
+        return 0, 0.0
+    start = int((hit.crossing_s - hit.start_s - STAMP_ERROR_S) * hit.rate_hz) - 1
+    if not 0 < start < hit.samples.size or hit.samples.dtype.kind != "i":
+        return 0, 0.0
+    steps = round(int(hit.samples[:start].sum()) / start)
+    return start, steps * (hit.volts_per_unit(sensor) or 0)
+
+
+def time_parameters(
+    wave: Floats, rate_hz: float, threshold: float, offset: float = 0.0
+) -> dict[str, float]:
+    threshold = threshold * (1 + ROUNDING)
     size = np.abs(wave)
     peak = int(size.argmax())
-    above = (size > threshold).tobytes()
+    above = ((np.abs(wave - offset) if offset else size) > threshold).tobytes()
     first, end = max(above.find(1), 0), above.rfind(1) + 1
+    if first and size[first - 1] > threshold * (1 - 2 * ROUNDING) and not offset:
+        first -= 1  # a sample that is level with the threshold on the way up is the crossing
     span = size[first:end]
-    positive = wave[max(first - 1, 0) : end] > threshold
+    positive = wave[max(first - 1, 0) : end] > threshold + offset
     counts = np.count_nonzero(positive[1:] > positive[:-1])
     duration_s = max(end - 1 - first, 0) / rate_hz
     return {

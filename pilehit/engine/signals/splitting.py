@@ -21,7 +21,7 @@ FINEST_STEP = 16  # samples in each step of the outline, until a long recording 
 MOST_STEPS = 2**19  # which bounds the memory
 QUIET_SHARE = 0.05  # of the recording, at least, is taken for noise
 WEAKEST = 0.03  # of the strongest strike
-CLEARANCE = 3.0  # a strike's height over the dips on either side, and over the noise
+CLEARANCE = 3.0  # a strike's height over the dips on either side
 ECHO_SHARE, ECHO_WIDTHS = 0.25, 5  # a hill this much lower, this soon after another, is its echo
 FOOT = 0.02  # of a hill's height
 
@@ -34,7 +34,8 @@ def plan_cuts(blocks: Blocks) -> Cutter:
     noise = float(np.quantile(loudness, QUIET_SHARE))
     width = _hill_width(loudness)
     smooth = _smoothed(loudness, width)
-    hills = _hills(smooth, max(CLEARANCE * noise, noise + WEAKEST * smooth.max()), width)
+    margin = 2 + 3 / np.sqrt(width)  # the less it is smoothed, the higher noise reaches
+    hills = _hills(smooth, max(margin * noise, noise + WEAKEST * smooth.max()), width)
     if not hills:
         return Cutter(0)
     onsets, ends = places[np.array([_feet(loudness, smooth, width, *hill) for hill in hills])].T

@@ -1,0 +1,42 @@
+"""The arrival picker beside a geophysicist's picks of real hammer shots."""
+
+import csv
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+import soundfile
+
+from pilehit.cli.output import print_table
+from pilehit.engine.signals.arrivals import pick_arrival
+from pilehit.engine.strikes import Hit
+
+HAMMER_LINE = Path(__file__).parents[2] / "shared" / "data" / "real" / "hammer-line"
+BADLY_TRIGGERED = {"shot-06.wav", "shot-08.wav", "shot-09.wav", "shot-25.wav"}  # says its source
+
+
+def picker_errors_ms(folder):
+    """An array for each shot. A trace without a pick of ours counts as infinitely wrong."""
+    with (folder / "picks.csv").open() as table:
+        picks = [row for row in csv.DictReader(table) if row["file"] not in BADLY_TRIGGERED]
+    shots = []
+    for name, rows in groupby(picks, lambda row: row["file"]):
+        waves, rate_hz = soundfile.read(folder / "hits" / name)
+        theirs_ms = {int(row["channel"]): float(row["arrival_ms"]) for row in rows}
+        ours_s = [pick_arrival(Hit(c, waves[:, c - 1], rate_hz)) or np.inf for c in theirs_ms]
+        shots.append(np.abs(1e3 * np.array(ours_s) - list(theirs_ms.values())))
+    return shots
+
+
+def rows():
+    shots = picker_errors_ms(HAMMER_LINE)
+    yield "hammer-line shots", "traces", "median error", "within 2 ms", "target 85 %"
+    for title, part in ("developed on", shots[::2]), ("the others", shots[1::2]), ("all", shots):
+        errors_ms = np.concatenate(part)
+        share = np.mean(errors_ms <= 2)
+        verdict = "met" if share >= 0.85 else "MISSED"
+        yield title, errors_ms.size, f"{np.median(errors_ms):.2f} ms", f"{share:.1%}", verdict
+
+
+if __name__ == "__main__":
+    print_table(rows())
