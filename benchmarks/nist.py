@@ -138,9 +138,7 @@ def main():
     digits = reached_digits(Path(sys.argv[1] if sys.argv[1:] else "../shared/data/nist-strd"))
     print(f"{'':10}" + "".join(f"{name:>14}" for name in SOLVERS))
     for name, row in digits.items():
-        print(
-            f"{name:10}" + "".join(f"{first:9.1f}{second:5.1f}" for first, second in row.values())
-        )
+        print(f"{name:10}" + "".join(f"{one:9.1f}{two:5.1f}" for one, two in row.values()))
     counts = [solved(digits, name) for name in SOLVERS]
     print(f"{'solved':10}" + "".join(f"{count:>8} of {2 * len(digits)}" for count in counts))
     print("at least as many as scipy:", "met" if counts[0] == max(counts) else "missed")

@@ -10,6 +10,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import DTypeLike
 
+from pilehit.engine import limits
 from pilehit.engine.arrays import Floats
 from pilehit.engine.metrics import as_rows
 
@@ -43,6 +44,7 @@ class Shape:
     def first_weights(self, random: np.random.Generator) -> Floats:
         """Nguyen and Widrow's start, which spreads the hidden units over their inputs' range."""
         count = sum(units * (inputs + 1) for inputs, units in pairwise(self.sizes))
+        limits.WEIGHTS.check(count)
         weights = random.uniform(-0.5, 0.5, count)
         for matrix in self.matrices(weights)[:-1]:
             slopes, units = matrix[:, :-1], len(matrix)

@@ -1,0 +1,1 @@
+"""The paper's study: trainers × sensor groups × seeds, ranked by the metrics."""
