@@ -1,0 +1,1 @@
+"""From recorded strikes to positions, with honest scores and intervals."""

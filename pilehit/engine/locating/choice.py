@@ -1,0 +1,80 @@
+"""Whom to believe and how far, as held-out strikes have shown."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pilehit.engine.arrays import Bools, Floats, Ints
+from pilehit.engine.locating.estimates import Estimates
+from pilehit.engine.locating.results import COVERAGE
+
+LEAST_ANSWERED = 0.3  # of the held-out strikes, for an estimator to be judged
+COMPANY = 1.6  # an estimator joins the best one if its error is at most this many times as large
+STRANGE = 1.5  # times the misfit that few held-out strikes pass
+
+
+@dataclass(frozen=True, eq=False)
+class Blend:
+    """A row per strike; NaN where no estimator has an answer or a scale is unknown."""
+
+    position_m: Floats
+    half_width_m: Floats  # of the interval
+    strangeness: Floats  # above 1, the strike is unlike the training strikes
+    leader: Ints  # the estimator that counted most
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    """A row per estimator."""
+
+    errors_m: Floats  # infinite for one that could not be judged
+    widths: Floats  # [estimator, axis]: turns a spread into half an interval
+    misfit_limits: Floats
+
+    @classmethod
+    def judged(cls, held_out: Estimates, actual_m: Floats, extrapolated: Bools) -> "Choice":
+        """From each estimator's answers for strikes that it had not seen."""
+        count = len(held_out.misfit)
+        unknown = Estimates.none(count, axes=actual_m.shape[1])
+        choice = cls(np.full(count, np.inf), unknown.spread, unknown.misfit)
+        for index, misfit in enumerate(held_out.misfit):
+            answered = np.isfinite(misfit)
+            if answered.sum() <= LEAST_ANSWERED * len(misfit):
+                continue
+            errors_m = np.abs(held_out.position_m[index] - actual_m)
+            lengths_m = np.linalg.norm(errors_m[answered], axis=1)
+            # Capped, so that a few wrong labels do not decide.
+            choice.errors_m[index] = np.minimum(lengths_m, np.quantile(lengths_m, 0.9)).mean()
+            rows = answered & ~extrapolated if (answered & ~extrapolated).any() else answered
+            ratios = errors_m[rows] / np.maximum(held_out.spread[index, rows], 1e-12)
+            choice.widths[index] = _conformal_quantile(ratios)
+            choice.misfit_limits[index] = STRANGE * _conformal_quantile(misfit[rows])
+        return choice
+
+    def shares(self, answered: Bools) -> Floats:
+        """Each estimator's weight, as [estimator, strike], given which of them have an answer."""
+        unjudged_m = 1e6 * (2 * COMPANY) ** np.arange(len(self.errors_m))  # keeps their order
+        errors_m = np.minimum(self.errors_m + 1e-12, unjudged_m)[:, None]
+        ratios = errors_m / np.where(answered, errors_m, np.inf).min(axis=0)
+        return np.where(answered & (ratios <= COMPANY), np.maximum(ratios, 1) ** -4.0, 0)
+
+    def blend(self, estimates: Estimates) -> Blend:
+        weights = self.shares(np.isfinite(estimates.misfit))
+        leader, strikes = weights.argmax(axis=0), np.arange(weights.shape[1])
+        half_widths_m = estimates.spread * self.widths[:, None]
+        # One that contradicts the leader is out of its depth, as a network is far outside.
+        apart_m = np.abs(estimates.position_m - estimates.position_m[leader, strikes])
+        weights[(apart_m > 2 * half_widths_m[leader, strikes] + 1e-12).any(axis=2)] = 0
+        total = np.where(weights.any(axis=0), weights.sum(axis=0), np.nan)[:, None]
+
+        def mean(values: Floats) -> Floats:
+            return np.where(weights[..., None] > 0, weights[..., None] * values, 0).sum(0) / total
+
+        strangeness = estimates.misfit[leader, strikes] / (self.misfit_limits[leader] + 1e-12)
+        return Blend(mean(estimates.position_m), mean(half_widths_m), strangeness, leader)
+
+
+def _conformal_quantile(values: Floats) -> Floats:
+    """What a new value stays below with the chance `COVERAGE`."""
+    level = min(COVERAGE * (len(values) + 1) / len(values), 1)
+    return np.quantile(values, level, axis=0, method="inverted_cdf")

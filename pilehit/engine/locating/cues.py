@@ -1,0 +1,49 @@
+"""What one hit says of the distance to the strike: when its waves come, and how weak they are."""
+
+import numpy as np
+
+from pilehit.engine.arrays import Floats
+from pilehit.engine.signals.spectra import fast_length
+
+ENERGY_SHARES = (0.02, 0.2)
+OCTAVE_WIDTH = 0.5  # the standard deviation of a band, in octaves
+TAPER_SHARE = 0.05
+
+
+def energy_times_s(waves: Floats, rate_hz: float) -> Floats:
+    """When each row's energy passes `ENERGY_SHARES`, as [share, row]."""
+    energy = np.cumsum(waves**2, axis=1)
+    return np.array([_crossing(energy, share) for share in ENERGY_SHARES]) / rate_hz
+
+
+def octave_cues(waves: Floats, rate_hz: float, octaves_hz: tuple[float, ...]) -> Floats:
+    """When each octave's envelope reaches half its peak, and that peak in dB: [2, octave, row].
+
+    Waves of different speed often keep to different octaves, so each is timed on its own.
+    """
+    count = waves.shape[1]
+    padded = fast_length(count + count // 4)
+    # The step at the end of a record would ring in every band.
+    taper = np.minimum(np.arange(count, 0, -1, dtype=np.float32) / (TAPER_SHARE * count), 1)
+    components = np.fft.rfft(waves * np.sin(np.pi / 2 * taper) ** 2, padded, norm="forward")
+    frequencies_hz = np.fft.rfftfreq(padded, 1 / rate_hz).astype(np.float32)[1:]
+    cues = np.empty((2, len(octaves_hz), len(waves)))
+    for index, centre_hz in enumerate(octaves_hz):
+        # Leaving out the frequencies far above the band makes its envelope short and quick.
+        inside_hz = frequencies_hz[: max(np.searchsorted(frequencies_hz, 3 * centre_hz), 4)]
+        gains = np.exp(-0.5 * (np.log2(inside_hz / centre_hz) / OCTAVE_WIDTH) ** 2)
+        length = fast_length(gains.size)
+        band = components[:, 1 : gains.size + 1] * gains
+        envelopes = np.abs(np.fft.ifft(band, length)[:, : length * count // padded + 1])
+        cues[0, index] = _crossing(envelopes, 0.5) * padded / length / rate_hz
+        cues[1, index] = 20 * np.log10(np.maximum(envelopes.max(axis=1) * length, 1e-30))
+    return cues
+
+
+def _crossing(curves: Floats, share: float) -> Floats:
+    """The fractional index at which each row first reaches a share of its maximum."""
+    levels = share * curves.max(axis=1)
+    after = np.maximum((curves >= levels[:, None]).argmax(axis=1), 1)
+    rows = np.arange(len(curves))
+    low, high = curves[rows, after - 1], curves[rows, after]
+    return after - np.clip((high - levels) / np.maximum(high - low, 1e-30), 0, 1)

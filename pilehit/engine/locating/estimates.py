@@ -1,0 +1,29 @@
+"""What every estimator answers."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pilehit.engine.arrays import Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Estimates:
+    """A row per strike, NaN where the estimator has no answer.
+
+    Spreads and misfits need only rank strikes. Held-out positions give them their scale.
+    """
+
+    position_m: Floats  # [strike, axis]
+    spread: Floats  # [strike, axis]; grows with the likely error
+    misfit: Floats  # grows the less a strike is like the training strikes
+
+    @classmethod
+    def none(cls, *rows: int, axes: int) -> "Estimates":
+        return cls(*(np.full(shape, np.nan) for shape in [(*rows, axes), (*rows, axes), rows]))
+
+    @classmethod
+    def joined(cls, parts: list["Estimates"]) -> "Estimates":
+        """For answers that have an estimator's index ahead of the strike's."""
+        columns = zip(*((part.position_m, part.spread, part.misfit) for part in parts), strict=True)
+        return cls(*(np.concatenate(column, axis=1) for column in columns))

@@ -1,0 +1,86 @@
+"""The distance from a strike to each sensor, whether or not the user said where the sensors are."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pilehit.engine.arrays import Floats, Ints
+from pilehit.engine.locating import averages, robust
+
+STEPS = 16
+LEAST_STANDOFF = 1e-3
+FIRST_STANDOFF = 0.15  # where nothing else is known, on a surface; a line starts with a tenth of it
+
+
+@dataclass(frozen=True, eq=False)
+class Geometry:
+    """Lengths are in units of the trained range's diagonal."""
+
+    sensors: Floats  # [sensor, axis]: each one's foot on the line or surface that is struck
+    standoffs_squared: Floats  # and how far it stands from there
+
+    def distances(self, points: Floats, sensors: Ints) -> Floats:
+        """From points [..., axis] to the sensors [..., k] that go with each."""
+        squares = np.maximum(self.standoffs_squared, LEAST_STANDOFF**2)[sensors]
+        for axis in range(points.shape[-1]):
+            squares = squares + (points[..., axis, None] - self.sensors[sensors, axis]) ** 2
+        return np.sqrt(squares)
+
+
+def first_guess(cue: Floats, points: Floats, listed: Floats | None) -> Geometry:
+    """From the sensors' listed coordinates, or else at the strikes that each one heard best."""
+    axes = points.shape[1]
+    if listed is not None:
+        across = listed[:, axes:] - listed[:, axes:].mean(axis=0)
+        return Geometry(listed[:, :axes], (across**2).sum(axis=1) + (10 * LEAST_STANDOFF) ** 2)
+    contrast = np.nan_to_num(cue - averages.median(cue, axis=1)[:, None], nan=np.inf)
+    standoff = FIRST_STANDOFF if axes > 1 else FIRST_STANDOFF / 10
+    return Geometry(points[contrast.argmin(axis=0)], np.full(cue.shape[1], standoff**2))
+
+
+def refined(
+    guess: Geometry, values: Floats, sensors: Ints, points: Floats, listed: Floats | None
+) -> Geometry:
+    """Fit one cue [strike, k] as a line in the distance, by moving what is not known.
+
+    Listed sensors stay put, and only the strikes' place in their other coordinates is sought.
+    """
+    count, axes = guess.sensors.shape
+    own = np.eye(count)[sensors]
+    if listed is None:
+        standoff_by = np.eye(count)
+    else:
+        standoff_by = np.c_[listed[:, axes:] - listed[:, axes:].mean(axis=0), np.ones(count)]
+    geometry, weights = guess, np.isfinite(values).astype(float)
+    slope, offsets = _first_slope(values, guess.distances(points, sensors)), np.zeros(count)
+    for step in range(STEPS):
+        distances = geometry.distances(points, sensors)
+        errors = values / slope - distances - offsets[sensors]
+        if step > 1:
+            weights = robust.trust(robust.without_common(errors / robust.usual_error(errors[None])))
+        columns = [distances[..., None], own, standoff_by[sensors] / (2 * distances[..., None])]
+        if listed is None:
+            toward = (geometry.sensors[sensors] - points[:, None]) / distances[..., None]
+            columns += [own * toward[..., [axis]] for axis in range(axes)]
+        matrix, side = robust.normal_equations(np.dstack(columns), errors[None], weights[None])
+        damping = np.diag(matrix[0]) * max(0.3 * 0.5**step, 1e-4) + 1e-9
+        # Sensors of one kind have the same delay, unless their many cues say otherwise.
+        pull = 1.0 if listed is not None else 0.0
+        damping[1 : count + 1] += pull
+        side[0, 1 : count + 1] -= pull * offsets
+        change = np.linalg.solve(matrix[0] + np.diag(damping), side[0])
+        ends = np.cumsum([1, count, standoff_by.shape[1]])
+        steeper, later, further, moves = np.split(change, ends)
+        gain = np.clip(1 + steeper[0], 0.5, 2)
+        slope, offsets = slope * gain, (offsets + later) / gain
+        squares = geometry.standoffs_squared
+        squares = np.clip(squares + standoff_by @ further, squares / 4, 4)
+        moved = moves.reshape(axes, count).T.clip(-0.1, 0.1) if listed is None else 0
+        geometry = Geometry(geometry.sensors + moved, squares)
+    return geometry
+
+
+def _first_slope(values: Floats, distances: Floats) -> float:
+    distances = np.where(np.isnan(values), np.nan, distances)
+    sizes = [averages.mean(np.abs(np.diff(v, axis=1)).ravel()) for v in (values, distances)]
+    return float((sizes[0] + 1e-30) / (sizes[1] + 1e-30))

@@ -1,0 +1,143 @@
+"""What is measured of each strike. Windows and bands come from the recordings, never the labels."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pilehit.engine import limits
+from pilehit.engine.arrays import Floats
+from pilehit.engine.errors import UserError
+from pilehit.engine.locating import averages
+from pilehit.engine.setup import Sensor, Setup
+from pilehit.engine.signals.arrivals import pick_arrival
+from pilehit.engine.signals.spectra import spectrum
+from pilehit.engine.strikes import Strike
+
+MOST_OCTAVES = 6
+HIGHEST_SHARE = 0.3  # of the sample rate, for the centre of a band
+RISE_ENERGY = 0.25  # the main wave has come once this share of the energy has
+FRAMES_PER_RISE, FRAMES = 16, 48
+MOST_GUIDED_BANDS, MOST_GUIDED_CHANNELS = 13, 8
+CUT_SHORT_POWER = 0.5  # in a record's last tenth, over its mean since the arrival
+
+# A column such as t3_us or amplitude3_db holds one quantity at sensor 3.
+SENSOR_COLUMN = re.compile(r"(\D+)(\d{1,3})(\D*_(?:s|ms|us|ns|db))")
+
+
+@dataclass(frozen=True)
+class Guided:
+    """The spectrogram on which wave modes are told apart. It starts at the first arrival."""
+
+    columns: tuple[int, ...]  # of the layout's sensors
+    lags_s: tuple[float, ...]  # each one's usual arrival after the others'
+    bands_hz: tuple[float, ...]
+    frame_s: float
+
+
+@dataclass(frozen=True)
+class Layout:
+    sensors: tuple[Sensor, ...]
+    rates_hz: tuple[float, ...] = ()  # none without waveforms
+    octaves_hz: tuple[float, ...] = ()
+    guided: Guided | None = None
+    cut_short: bool = False  # the records end while the wave is still strong
+    features: tuple[str, ...] = ()  # the columns of a ready-made table
+    pile_m: tuple[float | None, float | None] = (None, None)  # height and diameter
+
+    @property
+    def channels(self) -> tuple[int, ...]:
+        return tuple(sensor.channel for sensor in self.sensors)
+
+
+def sensor_columns(features: Sequence[str]) -> dict[int, tuple[str, int]]:
+    """The quantity and the channel of each ready-made column that is a time or a level."""
+    found = {index: SENSOR_COLUMN.fullmatch(name) for index, name in enumerate(features)}
+    return {index: (m[1] + m[3], int(m[2])) for index, m in found.items() if m}
+
+
+def plan_layout(sample: Sequence[Strike], setup: Setup, channels: Sequence[int]) -> Layout:
+    """A layout that suits a few typical strikes. No channels named means all."""
+    layout = Layout((), pile_m=(setup.pile_height_m, setup.pile_diameter_m))
+    if not any(strike.hits for strike in sample):
+        return _for_table(layout, sample, setup, channels)
+    known = [sensor.channel for sensor in setup.sensors]
+    layout = replace(layout, sensors=_chosen_sensors(setup, known, channels))
+    hits = (hit for strike in sample for hit in strike.hits if hit.channel in layout.channels)
+    rates_hz = tuple(sorted({hit.rate_hz for hit in hits if hit.samples.size}))
+    return _with_bands(replace(layout, rates_hz=rates_hz), sample) if rates_hz else layout
+
+
+def _chosen_sensors(setup: Setup, known: list[int], channels: Sequence[int]) -> tuple[Sensor, ...]:
+    for channel in channels:
+        if channel not in known:
+            raise UserError(f"there is no channel {channel}")
+    chosen = sorted(set(channels or known))
+    limits.CHANNELS.check(len(chosen))
+    return tuple(setup.sensor(channel) for channel in chosen)
+
+
+def _for_table(
+    layout: Layout, sample: Sequence[Strike], setup: Setup, channels: Sequence[int]
+) -> Layout:
+    names = next((strike.features.names for strike in sample if strike.features), ())
+    channel_of = {index: channel for index, (_, channel) in sensor_columns(names).items()}
+    sensors = _chosen_sensors(setup, list(channel_of.values()), channels)
+    unwanted = {index for index, c in channel_of.items() if channels and c not in channels}
+    features = tuple(name for index, name in enumerate(names) if index not in unwanted)
+    return replace(layout, sensors=sensors, features=features)
+
+
+def _with_bands(layout: Layout, sample: Sequence[Strike]) -> Layout:
+    shapes = np.array([[_shape(strike, sensor) for sensor in layout.sensors] for strike in sample])
+    _, rise_s, low_hz, high_hz, last_power = averages.median(shapes.reshape(-1, 5))
+    if np.isnan(rise_s):
+        return layout
+    highest_hz = HIGHEST_SHARE * layout.rates_hz[0]
+    octaves_hz = low_hz * 2.0 ** np.arange(MOST_OCTAVES)
+    return replace(
+        layout,
+        octaves_hz=tuple(octaves_hz[octaves_hz <= highest_hz].tolist()),
+        guided=_guided(shapes[..., 0], rise_s, low_hz, high_hz, highest_hz),
+        cut_short=bool(last_power > CUT_SHORT_POWER),
+    )
+
+
+def _shape(strike: Strike, sensor: Sensor) -> tuple[float, ...]:
+    """A hit's arrival and rise time, the ends of its spectrum, and its power at the end."""
+    hit = strike.hit(sensor.channel)
+    if hit is None or not hit.samples.size or (arrival_s := pick_arrival(hit)) is None:
+        return (np.nan,) * 5
+    wave = hit.volts(sensor).astype(float)
+    power = (wave - wave.mean())[min(round(arrival_s * hit.rate_hz), wave.size - 1) :] ** 2
+    if not power.any():
+        return (np.nan,) * 5
+    rise_s = np.searchsorted(power.cumsum(), RISE_ENERGY * power.sum()) / hit.rate_hz
+    frequencies_hz, amplitudes = spectrum(wave, hit.rate_hz)
+    below = np.cumsum(amplitudes**2)
+    ends = np.searchsorted(below, np.array([0.05, 0.95]) * below[-1])
+    last_power = power[-power.size // 10 :].mean() / power.mean()
+    return hit.start_s + arrival_s, rise_s, *frequencies_hz[np.maximum(ends, 1)], last_power
+
+
+def _guided(
+    arrivals_s: Floats, rise_s: float, low_hz: float, high_hz: float, highest_hz: float
+) -> Guided | None:
+    """None unless some sensors hear nearly every strike, and the wave takes a while to build."""
+    columns = np.flatnonzero(np.isfinite(arrivals_s).mean(axis=0) >= 0.75)
+    frame_s = float(rise_s) / FRAMES_PER_RISE
+    if not columns.size or frame_s * highest_hz < 0.5:
+        return None
+    columns = columns[:: -(-columns.size // MOST_GUIDED_CHANNELS)]
+    heard_s = arrivals_s[:, columns]
+    lags_s = averages.median(heard_s - averages.median(heard_s, axis=1)[:, None])
+    # Bands this far apart hardly overlap; they are spread further if the spectrum is wide.
+    apart_hz = 1.5 / (2 * np.pi * frame_s)
+    first_hz = max(apart_hz, low_hz / 2)
+    step_hz = max(apart_hz, (high_hz - first_hz) / MOST_GUIDED_BANDS)
+    bands_hz = first_hz + step_hz * np.arange(MOST_GUIDED_BANDS)
+    bands_hz = bands_hz[bands_hz <= highest_hz]
+    if not bands_hz.size:
+        return None
+    return Guided(*(tuple(v.tolist()) for v in (columns, lags_s, bands_hz)), frame_s=frame_s)

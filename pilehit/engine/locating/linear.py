@@ -1,0 +1,90 @@
+"""The networks' inputs, and the straight-line model that lets them extrapolate."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from pilehit.engine.arrays import Floats, Ints
+from pilehit.engine.locating import averages
+from pilehit.engine.locating.measuring import PARAMETER_NAMES, Measurements
+
+MULTIPLIED_BY_FORCE = [PARAMETER_NAMES.index(name) for name in ("signal_strength_vs", "energy_j")]
+COMPONENTS = 10
+WILDEST = 8.0  # in standard deviations
+RIDGES = 10.0 ** np.arange(-4, 1.1)  # as a share of a standardised column's sum of squares
+
+
+def sensor_inputs(measured: Measurements) -> Floats:
+    """[strike, quantity, sensor]"""
+    parameters = measured.parameters.copy()
+    sizes = parameters[:, MULTIPLIED_BY_FORCE]
+    parameters[:, MULTIPLIED_BY_FORCE] = np.log(np.where(sizes > 0, sizes, np.nan))
+    return np.concatenate([measured.cues, parameters], axis=1)
+
+
+def inputs_of(measured: Measurements) -> Floats:
+    """[strike, input]"""
+    if measured.features.shape[1]:
+        return measured.features
+    return sensor_inputs(measured).reshape(len(measured), -1)
+
+
+@dataclass(frozen=True, eq=False)
+class Standardiser:
+    """Scales the inputs, and fills a missing one from those that usually go with it."""
+
+    columns: Ints  # those that vary
+    centre: Floats
+    deviation: Floats
+    components: Floats  # [component, column]
+
+    @classmethod
+    def fitted(cls, inputs: Floats) -> "Standardiser":
+        centre = averages.mean(inputs)
+        deviation = np.sqrt(averages.mean((inputs - centre) ** 2))
+        columns = np.flatnonzero(deviation > 1e-9 * np.abs(centre))
+        centre, deviation = centre[columns], deviation[columns]
+        scaled = np.nan_to_num((inputs[:, columns] - centre) / deviation)
+        count = min(COMPONENTS, len(inputs) // 2)
+        return cls(
+            columns, centre, deviation, np.linalg.svd(scaled, full_matrices=False).Vh[:count]
+        )
+
+    def __call__(self, inputs: Floats) -> Floats:
+        scaled = ((inputs[:, self.columns] - self.centre) / self.deviation).clip(-WILDEST, WILDEST)
+        missing = np.isnan(scaled)
+        scaled[missing] = 0
+        for _ in range(5 * missing.any()):
+            scaled[missing] = (scaled @ self.components.T @ self.components)[missing]
+        return scaled
+
+
+def novelty(scaled: Floats) -> Floats:
+    """About 1 for a row like the training rows."""
+    return (scaled**2).mean(axis=1)
+
+
+@dataclass(frozen=True, eq=False)
+class Ridge:
+    weights: Floats
+    intercept: Floats
+
+    @classmethod
+    def fitted(cls, scaled: Floats, targets: Floats, blocks: list[Ints]) -> "Ridge":
+        """Shrunk by as much as best predicts each block of rows from the others."""
+        centre, mean = scaled.mean(axis=0), targets.mean(axis=0)
+        left, sizes, right = np.linalg.svd(scaled - centre, full_matrices=False)
+        along = left.T @ (targets - mean)
+        shrunk = sizes**2 / (sizes**2 + len(scaled) * RIDGES[:, None])  # [ridge, component]
+        costs = np.zeros(len(RIDGES))
+        for rows in blocks:
+            own = left[rows] * shrunk[:, None]
+            hat = own @ left[rows].T + 1 / len(scaled)
+            errors = np.linalg.solve(np.eye(len(rows)) - hat, targets[rows] - mean - own @ along)
+            costs += np.abs(errors).sum(axis=(1, 2))
+        gains = sizes / (sizes**2 + len(scaled) * RIDGES[costs.argmin()])
+        weights = right.T @ (gains[:, None] * along)
+        return cls(weights, mean - centre @ weights)
+
+    def predict(self, scaled: Floats) -> Floats:
+        return scaled @ self.weights + self.intercept

@@ -1,0 +1,109 @@
+"""A trained locator: positions with their intervals and warnings."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from pilehit.engine.arrays import Bools, Floats
+from pilehit.engine.jobs import Job, stage
+from pilehit.engine.locating import averages
+from pilehit.engine.locating.choice import Blend, Choice
+from pilehit.engine.locating.compatibility import adapted, refusal, strike_difference
+from pilehit.engine.locating.folds import beyond
+from pilehit.engine.locating.layout import Layout
+from pilehit.engine.locating.measuring import Measurements, measure
+from pilehit.engine.locating.naming import Namer, kinds_of
+from pilehit.engine.locating.panel import Panel
+from pilehit.engine.locating.phase import Matches
+from pilehit.engine.locating.results import Locations
+from pilehit.engine.positions import Axis
+from pilehit.engine.setup import Setup
+from pilehit.engine.strikes import Strike
+
+BATCH = 32
+ODD_LIKENESS = 0.55  # of the other sensors' likeness to the best training strike
+EDGE = 0.1  # of the trained range: further out is outside, however wide the interval
+
+
+@dataclass(frozen=True, eq=False)
+class Locator:
+    axes: tuple[Axis, ...]
+    layout: Layout
+    trained_m: Floats  # the distinct positions
+    kind_names: tuple[tuple[str, str], ...]
+    panel: Panel
+    choice: Choice
+    namer: Namer | None
+
+    def locate(self, strikes: Sequence[Strike], setup: Setup) -> Job[Locations]:
+        """Raises `UserError` if the set-up, or every strike, does not suit the locator."""
+        layout, parts, differences = adapted(self.layout, setup), [], []
+        for start in range(0, len(strikes), BATCH):
+            batch = list(strikes[start : start + BATCH])
+            found = [strike_difference(layout, strike) for strike in batch]
+            suited = [Strike() if why else s for s, why in zip(batch, found, strict=True)]
+            fractions = start / len(strikes), (start + len(batch)) / len(strikes)
+            job = measure(suited, range(len(batch)), layout)
+            measured = yield from stage(job, *fractions, "Locating strikes")
+            parts.append(self._located(measured, found))
+            differences += found
+        if differences and all(differences):
+            raise refusal(differences[0])
+        return Locations.joined(self.axes, parts)
+
+    def _located(self, measured: Measurements, differences: list[str]) -> Locations:
+        estimates, matches = self.panel.estimate(measured)
+        blend = self.choice.blend(estimates)
+        guessed = np.isnan(blend.position_m).any(axis=1)
+        middle_m = (self.trained_m.min(axis=0) + self.trained_m.max(axis=0)) / 2
+        position_m = np.where(guessed[:, None], middle_m, blend.position_m)
+        range_m, past_m = np.ptp(self.trained_m, axis=0), beyond(position_m, self.trained_m)
+        outside = (past_m > np.fmin(blend.half_width_m, EDGE * range_m) + 1e-9).any(axis=1)
+        unlike = blend.strangeness > 1
+        half_m = self._half_widths_m(blend, position_m)
+
+        lost, odd = self.panel.lost(measured), self._odd_sensors(measured, matches)
+        warnings = []
+        for row, difference in enumerate(differences):
+            if guessed[row]:
+                warnings.append(
+                    f"Not located, only guessed: {difference or 'too little was heard'}"
+                )
+                continue
+            texts = (
+                "Outside the trained range" * int(outside[row]),
+                "Unlike the training strikes" * int(unlike[row] and not outside[row]),
+                self._naming("No signal from {}", lost[row]),
+                self._naming("Unusual signal from {}: moved or loose?", odd[row] & ~unlike[row]),
+            )
+            warnings.append("; ".join(filter(None, texts)))
+        names = [self.kind_names[kind] for kind in kinds_of(measured, self.namer, matches)]
+        piles, sides = (self._told_apart(names, part, guessed) for part in (0, 1))
+        low_m, high_m = position_m - half_m, position_m + half_m
+        return Locations(self.axes, position_m, low_m, high_m, tuple(warnings), sides, piles)
+
+    def _half_widths_m(self, blend: Blend, position_m: Floats) -> Floats:
+        """The stranger a strike, the nearer its interval comes to covering the trained range."""
+        ends_m = self.trained_m.min(axis=0), self.trained_m.max(axis=0)
+        whole_m = np.maximum(position_m - ends_m[0], ends_m[1] - position_m)
+        doubt = np.clip(np.nan_to_num(blend.strangeness) - 1, 0, 1)[:, None]
+        return np.maximum(np.nan_to_num(blend.half_width_m, nan=whole_m), doubt * whole_m)
+
+    def _odd_sensors(self, measured: Measurements, matches: Matches | None) -> Bools:
+        odd = np.zeros_like(measured.clipped)
+        if matches and self.layout.guided:
+            usual = averages.median(matches.likeness, axis=1)[:, None]
+            odd[:, self.layout.guided.columns] = matches.likeness < ODD_LIKENESS * usual
+        return odd & ~measured.clipped
+
+    def _naming(self, text: str, sensors: Bools) -> str:
+        channels = [str(self.layout.channels[column]) for column in np.flatnonzero(sensors)]
+        noun = "channels" if len(channels) > 1 else "channel"
+        return text.format(f"{noun} {', '.join(channels)}") if channels else ""
+
+    def _told_apart(
+        self, names: list[tuple[str, str]], part: int, guessed: Bools
+    ) -> tuple[str, ...]:
+        known = len({name[part] for name in self.kind_names} - {""}) > 1
+        return tuple(n[part] * (known and not g) for n, g in zip(names, guessed, strict=True))

@@ -1,0 +1,177 @@
+"""Strikes as numbers. This is the only pass over the samples."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pilehit.engine.arrays import Bools, Floats, Ints
+from pilehit.engine.jobs import Job, Progress
+from pilehit.engine.locating import averages
+from pilehit.engine.locating.cues import ENERGY_SHARES, energy_times_s, octave_cues
+from pilehit.engine.locating.layout import FRAMES, Guided, Layout, sensor_columns
+from pilehit.engine.setup import Setup
+from pilehit.engine.signals.arrivals import pick_arrival
+from pilehit.engine.signals.faults import is_clipped
+from pilehit.engine.signals.parameters import MEASURED, recompute_all
+from pilehit.engine.strikes import Features, Hit, Strike
+
+Complexes = NDArray[np.complexfloating[Any, Any]]
+
+PARAMETER_NAMES = tuple(parameter.name for parameter in MEASURED)
+LEVELS, TIMES = "levels", "arrival times"
+
+
+@dataclass(frozen=True, eq=False)
+class Measurements:
+    """Each array has a row per strike. What could not be measured is NaN, or zero in `waves`."""
+
+    cues: Floats  # [strike, cue, sensor]; each grows with the distance, so levels are negated
+    parameters: Floats  # [strike, hit parameter, sensor]
+    features: Floats  # [strike, ready-made column]
+    waves: Complexes  # [strike, band, frame, guided sensor]
+    clipped: Bools  # [strike, sensor]
+
+    def __len__(self) -> int:
+        return len(self.cues)
+
+    def __getitem__(self, rows: Ints | Bools) -> "Measurements":
+        return Measurements(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+    @property
+    def heard(self) -> Bools:
+        """[strike, sensor]"""
+        return np.isfinite(self.cues).any(axis=1)
+
+    @property
+    def is_blank(self) -> Bools:
+        return ~(self.heard.any(axis=1) | np.isfinite(self.features).any(axis=1))
+
+
+def cue_kinds(layout: Layout) -> list[str]:
+    """Whether each cue is a level or a time."""
+    if layout.features:
+        return [LEVELS if name.endswith("_db") else TIMES for name in _quantities(layout)]
+    octaves = len(layout.octaves_hz)
+    of_waves = [TIMES] * (1 + len(ENERGY_SHARES) + octaves) + [LEVELS] * octaves
+    return [LEVELS, TIMES] + (of_waves if layout.rates_hz else [])
+
+
+def measure(strikes: Sequence[Strike], indices: Sequence[int], layout: Layout) -> Job[Measurements]:
+    count, sensors, guided = len(indices), len(layout.sensors), layout.guided
+    wave_shape = (len(guided.bands_hz), FRAMES, len(guided.columns)) if guided else (0, 0, 0)
+    measured = Measurements(
+        np.full((count, len(cue_kinds(layout)), sensors), np.nan),
+        np.full((count, len(PARAMETER_NAMES), sensors), np.nan),
+        np.full((count, len(layout.features)), np.nan),
+        np.zeros((count, *wave_shape), np.complex64),
+        np.zeros((count, sensors), bool),
+    )
+    for row, index in enumerate(indices):
+        yield Progress(row / count, "Measuring strikes")
+        strike = strikes[index]
+        if not layout.features:
+            _measure_hits(measured, row, strike, layout)
+        elif strike.features:
+            measured.features[row] = _columns(strike.features, layout.features)
+    _copy_table_cues(measured, layout)
+    return measured
+
+
+def _quantities(layout: Layout) -> list[str]:
+    return list(dict.fromkeys(name for name, _ in sensor_columns(layout.features).values()))
+
+
+def _columns(features: Features, names: tuple[str, ...]) -> Floats:
+    given = dict(zip(features.names, features.values, strict=True))
+    values = np.array([given.get(name, np.nan) for name in names])
+    return np.where(np.isfinite(values), values, np.nan)
+
+
+def _copy_table_cues(measured: Measurements, layout: Layout) -> None:
+    quantities, kinds = _quantities(layout), cue_kinds(layout)
+    for index, (name, channel) in sensor_columns(layout.features).items():
+        cue, sensor = quantities.index(name), layout.channels.index(channel)
+        sign = -1 if kinds[cue] == LEVELS else 1
+        measured.cues[:, cue, sensor] = sign * measured.features[:, index]
+
+
+def _measure_hits(measured: Measurements, row: int, strike: Strike, layout: Layout) -> None:
+    hits, arrivals_s = _heard_hits(strike, layout)
+    if not hits:
+        return
+    cues, parameters = measured.cues[row], measured.parameters[row]
+    ours = recompute_all(hits.values(), Setup(sensors=layout.sensors))
+    for (column, hit), recomputed in zip(hits.items(), ours, strict=True):
+        values = recomputed | hit.stored
+        parameters[:, column] = [values.get(name, np.nan) for name in PARAMETER_NAMES]
+        cues[0, column] = -values.get("amplitude_db", np.nan)
+        cues[1, column] = np.nan if hit.crossing_s is None else hit.crossing_s
+        measured.clipped[row, column] = is_clipped(hit)
+    first_s = _first_arrival_s(hits, arrivals_s, layout.guided)
+    cues[1] -= averages.median(cues[1]) if np.isnan(first_s) else first_s
+
+    waves = {c: hits[c].volts(layout.sensors[c]) for c in np.flatnonzero(np.isfinite(arrivals_s))}
+    for wave in waves.values():
+        wave -= wave.mean()
+    for shape in {(wave.size, hits[column].rate_hz) for column, wave in waves.items()}:
+        alike = [c for c, wave in waves.items() if (wave.size, hits[c].rate_hz) == shape]
+        starts_s = np.array([hits[column].start_s - first_s for column in alike])
+        cues[2, alike] = arrivals_s[alike] - first_s
+        block = np.array([waves[column] for column in alike])
+        times_s, levels_db = octave_cues(block, shape[1], layout.octaves_hz)
+        times_s = np.vstack([energy_times_s(block, shape[1]), times_s])
+        cues[3:, alike] = np.vstack([times_s + starts_s, -levels_db])
+    for index, column in enumerate(layout.guided.columns if layout.guided else ()):
+        if column in waves:
+            hit = hits[column]
+            frames = _frames(waves[column], hit.rate_hz, first_s - hit.start_s, layout.guided)
+            measured.waves[row, ..., index] = frames
+    cues[np.isinf(cues)] = parameters[np.isinf(parameters)] = np.nan
+
+
+def _heard_hits(strike: Strike, layout: Layout) -> tuple[dict[int, Hit], Floats]:
+    """The hits that hold more than noise, and their arrivals on the instrument's clock."""
+    hits, arrivals_s = {}, np.full(len(layout.sensors), np.nan)
+    for column, channel in enumerate(layout.channels):
+        if (hit := strike.hit(channel)) is None:
+            continue
+        if layout.rates_hz and hit.samples.size > 1 and (found_s := pick_arrival(hit)) is not None:
+            arrivals_s[column] = hit.start_s + found_s
+        if hit.stored or np.isfinite(arrivals_s[column]):
+            hits[column] = hit
+    return hits, arrivals_s
+
+
+def _first_arrival_s(hits: dict[int, Hit], arrivals_s: Floats, guided: Guided | None) -> float:
+    """The time that all sensors' picks agree on. The user's picks overrule the others."""
+    if guided is None or np.isnan(arrivals_s[list(guided.columns)]).all():
+        return float(averages.median(arrivals_s))
+    picks_s = arrivals_s[list(guided.columns)] - guided.lags_s
+    corrected = [c in hits and hits[c].corrected_arrival_s is not None for c in guided.columns]
+    return float(averages.median(picks_s[corrected] if any(corrected) else picks_s))
+
+
+def _frames(wave: Floats, rate_hz: float, arrival_s: float, guided: Guided) -> Complexes:
+    """[band, frame], with phases counted from the arrival. Frames off the record are zero."""
+    kernels = _kernels(rate_hz, guided)
+    centres = np.rint((arrival_s + guided.frame_s * np.arange(FRAMES)) * rate_hz).astype(int)
+    windows = np.lib.stride_tricks.sliding_window_view(
+        np.pad(wave, len(kernels) // 2), len(kernels)
+    )
+    frames = (windows[centres.clip(0, wave.size - 1)] @ kernels).view(np.complex64).T
+    turns = np.outer(guided.bands_hz, centres / rate_hz - arrival_s)
+    return frames * np.exp(-2j * np.pi * turns) * ((centres >= 0) & (centres < wave.size))
+
+
+@lru_cache(maxsize=8)
+def _kernels(rate_hz: float, guided: Guided) -> Floats:
+    """A Gaussian window of each band, as [sample, real and imaginary part of each band]."""
+    half = round(3.5 * guided.frame_s * rate_hz)
+    times_s = np.arange(-half, half + 1)[:, None] / rate_hz
+    window = np.exp(-0.5 * (times_s / guided.frame_s) ** 2)
+    kernels = window / window.sum() * np.exp(-2j * np.pi * times_s * guided.bands_hz)
+    return kernels.astype(np.complex64).view(np.float32)

@@ -1,0 +1,165 @@
+"""The mode delay, finely: how far each wave has slipped in phase against a training strike's.
+
+Each cell of the spectrogram turns at its own rate as the strike moves: not at all in the first
+arrival, and quickly in the slow main wave. The rates are learned from neighbouring positions. Every
+band is free to take its own phase, so neither the hammer's contact nor the picked arrival matters.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from pilehit.engine.arrays import Floats, Ints
+from pilehit.engine.locating import averages
+from pilehit.engine.locating.estimates import Estimates
+from pilehit.engine.locating.folds import distinct, spread_out
+from pilehit.engine.locating.layout import FRAMES_PER_RISE, Guided
+from pilehit.engine.locating.measuring import Complexes
+from pilehit.engine.locating.stretch import Stretch, at_frames
+
+MOST_REFERENCES = 240
+CELL_FRAMES = np.arange(0.0, 36, 2)
+SLOWNESSES = np.linspace(-0.5, 2.0, 101)  # searched, over the rate at which the rise time grows
+HIGHEST_COHERENCE = 0.97
+STEPS = np.linspace(-1, 1, 41)  # across the window round the coarse position
+COMPARED, VOTERS = 6, 3  # references on each side of the strike
+
+
+@dataclass(frozen=True, eq=False)
+class Matches:
+    estimates: Estimates
+    kinds: Ints  # of the training strike that each is most like, or -1
+    likeness: Floats  # to it, as [strike, guided sensor]; 1 is the same waveform
+
+
+@dataclass(frozen=True, eq=False)
+class Phase:
+    kinds: Ints  # of the references
+    position_m: Floats
+    cells: Complexes  # [reference, band, frame, sensor], turned back to position zero
+    radians_per_m: Floats  # [band, frame]
+    weights: Floats
+    window_m: float  # the error that the coarse position may have
+    reach_m: float  # how far from a reference its phases still hold
+
+    def match(self, waves: Complexes, stretch: Stretch, coarse_m: Floats) -> Matches:
+        count = len(waves)
+        found = Matches(
+            Estimates.none(count, axes=1),
+            np.full(count, -1),
+            np.full((count, waves.shape[3]), np.nan),
+        )
+        near = np.flatnonzero(np.abs(coarse_m[:, None] - self.position_m).min(1) <= self.reach_m)
+        cells = _cells(waves[near], stretch.factors(coarse_m[near]))
+        for row, own in zip(near, _turned(cells, self.radians_per_m, coarse_m[near]), strict=True):
+            position_m, coherence, reference, likeness = self._vote(own, coarse_m[row])
+            found.estimates.position_m[row] = position_m
+            found.estimates.misfit[row] = 1 / coherence - 1
+            found.estimates.spread[row] = np.sqrt(1 / coherence**2 - 1)
+            found.kinds[row], found.likeness[row] = self.kinds[reference], likeness
+        return found
+
+    @cached_property
+    def _steering(self) -> Complexes:
+        """[band, frame, step]"""
+        turns = np.exp(-1j * self.radians_per_m[..., None] * self.window_m * STEPS)
+        return (self.weights[..., None] * turns).astype(np.complex64)
+
+    def _vote(self, own: Complexes, coarse_m: float) -> tuple[float, float, int, Floats]:
+        """The references below and above have opposite biases, so both sides get a say."""
+        total = max(self.weights[own.any(axis=2)].sum(), 1e-9)
+        apart_m = self.position_m - coarse_m
+        near = np.flatnonzero(np.abs(apart_m) <= self.reach_m)
+        products = np.einsum("rbfs,bfs->rbf", self.cells[near], own.conj()).conj()
+        order = np.argsort(-np.abs(products).reshape(len(near), -1) @ self.weights.ravel())
+        sides = [order[side[near[order]]][:COMPARED] for side in (apart_m <= 0, apart_m > 0)]
+        compared = np.concatenate(sides)
+        sums = products[compared].transpose(1, 0, 2) @ self._steering  # [band, reference, step]
+        curves = np.abs(sums).sum(axis=0) / total
+        steps = averages.lowest_between_steps(-curves)
+        votes_m = coarse_m + self.window_m * np.interp(steps, np.arange(STEPS.size), STEPS)
+        coherences = curves.max(axis=1).clip(1e-3, 0.999)
+
+        weights = coherences**2 / (1 - coherences**2)
+        for side in np.split(np.arange(len(compared)), [len(sides[0])]):
+            weights[side[np.argsort(-coherences[side])[VOTERS:]]] = 0
+        best = coherences.argmax()
+        weights[np.abs(votes_m - votes_m[best]) > self.window_m / 2] = 0
+        reference = near[compared[best]]
+        likeness = self._likeness(own, reference, curves[best].argmax())
+        return np.average(votes_m, weights=weights), coherences[best], reference, likeness
+
+    def _likeness(self, own: Complexes, reference: int, step: int) -> Floats:
+        other, weights = self.cells[reference], self.weights[..., None]
+        sums = (self._steering[..., step, None] * own * other.conj()).sum(axis=1)  # [band, sensor]
+        shared = np.exp(-1j * np.angle(sums.sum(axis=1, keepdims=True)))
+        most = (weights * np.abs(own * other)).sum(axis=(0, 1))
+        return (sums * shared).real.sum(axis=0) / np.where(most > 0, most, np.nan)
+
+
+def fit_phase(
+    waves: Complexes, position_m: Floats, kinds: Ints, stretch: Stretch, guided: Guided
+) -> Phase | None:
+    """`kinds` tells apart the piles and sides, whose waveforms differ at the same position."""
+    usable = np.flatnonzero(waves.any(axis=(1, 2, 3)))
+    rows = usable[spread_out(position_m[usable, None], MOST_REFERENCES)]
+    waves, position_m = waves[rows], position_m[rows]
+    cells = _cells(waves, stretch.factors(position_m))
+    errors_m = stretch.estimate(waves).position_m[:, 0] - position_m
+    distance_m = 1 / abs(stretch.per_m)
+    window_m = max(5 * float(averages.deviation(errors_m)), 0.04 * distance_m)
+
+    low, high = _neighbours(cells, position_m, kinds[rows], window_m)
+    if not low.size:
+        return None
+    gaps_m = position_m[high] - position_m[low]
+    slowness = FRAMES_PER_RISE * guided.frame_s * -stretch.per_m
+    radians_per_m, coherence = _turning_rates(
+        np.vecdot(cells[low], cells[high]), gaps_m, 2 * np.pi * slowness * np.array(guided.bands_hz)
+    )
+    weights = coherence**2 / (1 - coherence**2)
+    reach_m = float(np.diff(distinct(position_m)[0]).max(initial=gaps_m.min())) + window_m
+    turned = _turned(cells, radians_per_m, position_m)
+    return Phase(kinds[rows], position_m, turned, radians_per_m, weights, window_m, reach_m)
+
+
+def _cells(waves: Complexes, factors: Floats) -> Complexes:
+    """The spectrogram with its stretch undone, and unit length over the sensors in each cell."""
+    cells = at_frames(waves, factors[:, None, None, None] * CELL_FRAMES[:, None])
+    return cells / np.maximum(np.sqrt(np.vecdot(cells, cells).real), 1e-30)[..., None]
+
+
+def _turned(cells: Complexes, radians_per_m: Floats, position_m: Floats) -> Complexes:
+    turns = np.exp(-1j * radians_per_m * position_m[:, None, None])
+    return cells * turns.astype(np.complex64)[..., None]
+
+
+def _neighbours(
+    cells: Complexes, position_m: Floats, kinds: Ints, least_gap_m: float
+) -> tuple[Ints, Ints]:
+    """Pairs of a strike and the one most like it a step further along, on the same side."""
+    pairs = []
+    for row, here_m in enumerate(position_m):
+        gaps_m = np.where(position_m - here_m >= least_gap_m / 2, position_m - here_m, np.inf)
+        if np.isfinite(gaps_m[kinds == kinds[row]]).any():
+            gaps_m[kinds != kinds[row]] = np.inf
+        if np.isfinite(gaps_m).any():
+            nearest = np.flatnonzero(gaps_m <= 1.3 * gaps_m.min())
+            likeness = np.abs(np.vecdot(cells[row], cells[nearest])).sum(axis=(1, 2))
+            pairs.append((row, nearest[likeness.argmax()]))
+    low, high = np.array(pairs, int).reshape(-1, 2).T
+    return low, high
+
+
+def _turning_rates(products: Complexes, gaps_m: Floats, unit: Floats) -> tuple[Floats, Floats]:
+    """Each cell's radians per metre and its coherence over the pairs, as [band, frame]."""
+    rates = unit[:, None] * SLOWNESSES  # [band, slowness]
+    turns = np.exp(-1j * (rates[:, None] * gaps_m[:, None]).astype(np.float32))
+    fits = (products.transpose(1, 2, 0) @ turns).real / len(gaps_m)  # [band, frame, slowness]
+    # One band alone cannot tell a whole turn from none; all bands together can.
+    together = fits.sum(axis=0).argmax(axis=1)
+    astray = np.abs(rates[:, None] - rates[:, together, None]) * gaps_m.min() > np.pi
+    fits[astray] = -1
+    best = np.take_along_axis(rates, fits.argmax(axis=2), axis=1)
+    return best, fits.max(axis=2).clip(0, HIGHEST_COHERENCE)

@@ -1,0 +1,116 @@
+"""The mode delay, coarsely: a strike's envelope stretches with its distance from the sensors.
+
+A pile carries several waves at different speeds, so every delay behind the first arrival is in
+proportion to the distance. One template and one rate of stretch then describe all positions, also
+those far outside the trained range.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from pilehit.engine.arrays import Floats
+from pilehit.engine.locating import averages
+from pilehit.engine.locating.estimates import Estimates
+from pilehit.engine.locating.folds import distinct, spread_out
+from pilehit.engine.locating.layout import FRAMES, FRAMES_PER_RISE
+from pilehit.engine.locating.measuring import Complexes
+
+MOST_STRIKES = 200
+TEMPLATE_FRAMES = np.arange(1, 2 * FRAMES_PER_RISE, dtype=float)
+GROWTHS = np.geomspace(0.02, 1.0, 12)  # of the distance, over the trained range
+FACTORS = np.geomspace(0.2, 1.8, 220)  # distances searched, over that of the trained range's middle
+LEAST_GAIN = 0.03  # in log variance, for the stretch to explain anything
+LEAST_VARIANCE = 0.01  # of a log energy
+
+
+@dataclass(frozen=True, eq=False)
+class Stretch:
+    middle_m: float
+    per_m: float  # the distance's relative growth along the axis; negative toward the sensors
+    template: Floats  # [band, frame] of log energy
+    variance: Floats
+
+    def factors(self, position_m: Floats) -> Floats:
+        return 1 + self.per_m * (position_m - self.middle_m)
+
+    def estimate(self, waves: Complexes) -> Estimates:
+        costs = self._costs(_log_energies(waves))
+        factors = np.interp(averages.lowest_between_steps(costs), np.arange(FACTORS.size), FACTORS)
+        factors[~waves.any(axis=(1, 2, 3))] = np.nan
+        position_m = self.middle_m + (factors - 1) / self.per_m
+        misfit = np.where(np.isnan(factors), np.nan, costs.min(axis=1))
+        # The rate's own error counts for more the further it is carried.
+        spread = np.sqrt(misfit) * np.hypot(1, 5 * (factors - 1))
+        return Estimates(position_m[:, None], spread[:, None], misfit)
+
+    @cached_property
+    def _stretched(self) -> tuple[Floats, Floats, Floats]:
+        """The template, its weights and its extent at each factor, as [band, frame, factor]."""
+        frames = np.arange(FRAMES)[:, None] / FACTORS - TEMPLATE_FRAMES[0]
+        inside = np.clip(np.minimum(frames + 1, TEMPLATE_FRAMES.size - frames), 0, 1)
+        both = np.array([self.template, self.variance])[..., None]
+        template, variance = at_frames(both, frames[None, None])
+        weights = np.nan_to_num(inside / variance)
+        return np.nan_to_num(template), weights, inside * (weights > 0)
+
+    def _costs(self, energies: Floats) -> Floats:
+        """[strike, factor]: the mean square misfit, with each band free to take its own level."""
+        template, weights, extent = self._stretched
+        energies = energies.transpose(1, 0, 2)
+        known, energies = np.isfinite(energies).astype(float), np.nan_to_num(energies)
+        weighted = weights * template
+        squares = energies**2 @ weights - 2 * energies @ weighted + known @ (weighted * template)
+        levels = (energies @ weights - known @ weighted) ** 2 / np.maximum(known @ weights, 1e-9)
+        return (squares - levels).sum(axis=0) / np.maximum((known @ extent).sum(axis=0), 1e-9)
+
+
+def fit_stretch(waves: Complexes, position_m: Floats) -> Stretch | None:
+    """None where stretching explains nothing, as when sensors surround the strikes."""
+    rows = spread_out(position_m[:, None], MOST_STRIKES)
+    energies, position_m = _log_energies(waves[rows]), position_m[rows]
+    middle_m, range_m = (position_m.min() + position_m.max()) / 2, np.ptp(position_m)
+    energies -= averages.mean(energies, axis=2)[..., None]
+    places_m, which = distinct(position_m)
+    means = np.array([averages.mean(energies[which == place]) for place in range(len(places_m))])
+    scatter = averages.mean((energies - means[which]) ** 2)[:, TEMPLATE_FRAMES.astype(int)]
+
+    def fitted(growth: float) -> Stretch:
+        factors = 1 + growth * (places_m - middle_m) / range_m
+        shapes = _unstretched(means, factors)
+        template = averages.mean(shapes)
+        variance = averages.mean((shapes - template) ** 2) + scatter + LEAST_VARIANCE
+        return Stretch(float(middle_m), float(growth / range_m), template, variance)
+
+    def cost(growth: float) -> float:
+        return float(np.nan_to_num(averages.mean(np.log(fitted(growth).variance).ravel())))
+
+    rough = min(np.r_[-GROWTHS, GROWTHS], key=cost)
+    close = rough * np.geomspace(0.7, 1.4, 7)
+    step = averages.lowest_between_steps(np.array([cost(growth) for growth in close]))
+    growth = float(np.interp(step, np.arange(close.size), close))
+    return fitted(growth) if cost(0) - cost(growth) > LEAST_GAIN else None
+
+
+def _log_energies(waves: Complexes) -> Floats:
+    """[strike, band, frame], averaged over the sensors that recorded the frame."""
+    energies = waves.real.astype(float) ** 2 + waves.imag.astype(float) ** 2
+    counts = (energies > 0).sum(axis=3)
+    return np.log(energies.sum(axis=3) / np.where(counts, counts, np.nan))
+
+
+def _unstretched(energies: Floats, factors: Floats) -> Floats:
+    frames = factors[:, None, None] * TEMPLATE_FRAMES
+    shapes = at_frames(energies, frames)
+    return shapes - averages.mean(shapes, axis=2)[..., None]
+
+
+def at_frames(values: NDArray[Any], frames: Floats) -> NDArray[Any]:
+    """Interpolate along axis 2. `frames` has the dimensions of `values`, some of them one long."""
+    frames = np.clip(frames, 0, values.shape[2] - 1.001)
+    before = frames.astype(int)
+    low, high = (np.take_along_axis(values, before + step, axis=2) for step in (0, 1))
+    return low + (high - low) * (frames - before).astype(np.float32)

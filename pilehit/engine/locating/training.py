@@ -1,0 +1,125 @@
+"""From labelled strikes to a run."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from pilehit.engine.arrays import Ints
+from pilehit.engine.dataset import Dataset
+from pilehit.engine.errors import UserError
+from pilehit.engine.jobs import Job, finish, stage
+from pilehit.engine.labels import Label
+from pilehit.engine.locating import account, advice, folds
+from pilehit.engine.locating.examples import Examples, gather
+from pilehit.engine.locating.locator import Locator
+from pilehit.engine.locating.measuring import PARAMETER_NAMES
+from pilehit.engine.locating.naming import Namer
+from pilehit.engine.locating.networks import fit_paper
+from pilehit.engine.locating.panel import fit_panel
+from pilehit.engine.locating.results import PRESETS, Options, Score
+from pilehit.engine.locating.rows import hit_rows
+from pilehit.engine.locating.run import Run
+from pilehit.engine.locating.validation import Trial, hold_out_positions, hold_out_strikes, unjudged
+from pilehit.engine.trainers.training import random_split
+
+
+def train(dataset: Dataset, options: Options) -> Job[Run]:
+    _check(options)
+    examples = yield from stage(gather(dataset, options.channels), 0, 0.2)
+    has_hits = hit_rows(examples.measured)[0].size > 0
+    if options.preset == "paper" and not has_hits:
+        raise UserError("the paper's preset needs hits, and these strikes are rows of a table")
+    every = np.arange(len(examples))
+    panel = yield from stage(fit_panel(examples, every, options), 0.2, 0.25, "Training")
+
+    scores, rivals, trial = {}, {}, None
+    if held := folds.position_folds(examples.positions_m):
+        job = hold_out_positions(examples, held, options)
+        scores["new_point"], trial = yield from stage(job, 0.25, 0.65, "Holding out positions")
+        others = ("plain", "paper")[: 1 + has_hits] if options.preset == "default" else ()
+        rivals = yield from stage(_rivals(examples, held, options, others), 0.65, 0.8, "Comparing")
+    job = _other_scores(examples, dataset.labels, options)
+    scores |= yield from stage(job, 0.8, 1, "Holding out strikes")
+
+    choice = trial.choice(examples) if trial else unjudged(examples)
+    places_m, namer = folds.distinct(examples.positions_m)[0], Namer.fitted(examples, every)
+    locator = Locator(
+        examples.axes, examples.layout, places_m, examples.kind_names, panel, choice, namer
+    )
+    score = scores.get("new_point")
+    return Run(
+        options,
+        locator,
+        strikes=len(examples),
+        account=account.account(locator),
+        notes=account.notes(locator, examples, score),
+        scores=scores,
+        rivals=rivals,
+        named_rightly=_named_rightly(examples, trial) if trial else {},
+        suspects=advice.suspects(examples, dataset.labels, score, trial) if score and trial else (),
+        gaps=advice.gaps(score) if score else (),
+    )
+
+
+def _check(options: Options) -> None:
+    if options.preset not in PRESETS:
+        raise UserError(f'there is no preset "{options.preset}"; use {", ".join(PRESETS)}')
+    if options.paper_input not in ("", *PARAMETER_NAMES):
+        names = ", ".join(PARAMETER_NAMES)
+        raise UserError(f'there is no hit parameter "{options.paper_input}"; use {names}')
+    _ = options.settings  # refuses an unknown trainer before any strike is read
+
+
+def _rivals(
+    examples: Examples, held: list[Ints], options: Options, presets: Sequence[str]
+) -> Job[dict[str, Score]]:
+    rivals = {}
+    for number, preset in enumerate(presets):
+        job = hold_out_positions(examples, held, replace(options, preset=preset))
+        rivals[preset], _ = yield from stage(
+            job, number / len(presets), (number + 1) / len(presets)
+        )
+    return rivals
+
+
+def _other_scores(
+    examples: Examples, labels: Sequence[Label], options: Options
+) -> Job[dict[str, Score]]:
+    scores = {}
+    if held := folds.repeat_folds(examples.positions_m, examples.kinds, options.seed):
+        scores["repeat_strike"] = yield from stage(
+            hold_out_strikes(examples, held, options), 0, 0.5
+        )
+    if held := folds.setup_folds([labels[strike].setup for strike in examples.strikes]):
+        scores["new_setup"] = yield from stage(hold_out_strikes(examples, held, options), 0.5, 1)
+    if score := _paper_score(examples, options):
+        scores["paper"] = score
+    return scores
+
+
+def _paper_score(examples: Examples, options: Options) -> Score | None:
+    """The paper's network on its test hits, whose strikes and points it has mostly trained on."""
+    measured, positions_m = examples.measured, examples.positions_m
+    rows, _, inputs = hit_rows(measured)
+    train, _, test = random_split(len(rows), options.seed)
+    paper = finish(fit_paper(measured, positions_m, options.settings, options.paper_input))
+    if paper is None or not test.size:
+        return None
+    predicted_m = paper.network.predict(inputs[test, PARAMETER_NAMES.index(paper.parameter)])
+    actual_m, trained_m = positions_m[rows[test]], positions_m[rows[train]]
+    baseline_m = np.tile(trained_m.mean(axis=0), (len(test), 1))
+    outside = folds.beyond(actual_m, trained_m).any(axis=1)
+    return Score(
+        examples.axes, examples.strikes[rows[test]], actual_m, predicted_m, baseline_m, outside
+    )
+
+
+def _named_rightly(examples: Examples, trial: Trial) -> dict[str, float]:
+    names = np.array(examples.kind_names)
+    actual, predicted = names[examples.kinds[trial.rows]], names[trial.kinds]
+    return {
+        title: float((actual == predicted)[actual[:, part] != "", part].mean())
+        for part, title in enumerate(("pile", "side"))
+        if len(set(actual[:, part]) - {""}) > 1
+    }
