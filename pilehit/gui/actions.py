@@ -33,6 +33,8 @@ COMMANDS = {
     "next_view": Command("View", "Next tab", ("Ctrl+PgDown",)),
     "previous_view": Command("View", "Previous tab", ("Ctrl+PgUp",)),
     "dark": Command("View", "Dark colours", ("Ctrl+Shift+D",)),
+    "train": Command("Train", "Train", ("Ctrl+T",)),
+    "next_error": Command("Train", "Show the next largest error", ("N",)),
     "shortcuts": Command("Help", "Keyboard shortcuts", ("F1",)),
     "about": Command("Help", "About pilehit"),
 }
