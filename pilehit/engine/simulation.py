@@ -19,7 +19,7 @@ from pilehit.engine.presets import PAPER_SETUP, SIDES
 from pilehit.engine.setup import Setup
 from pilehit.engine.strikes import Hit, Strike
 
-Spectra = NDArray[np.complexfloating[Any, Any]]  # [sensor, frequency]
+Spectra = NDArray[Any]  # complex, [sensor, frequency]
 
 SHEAR_RATIO = 0.6  # the speed of shear in a concrete beam over that of the longitudinal wave
 QUALITY = 45.0  # radians of travel in which a wave loses 1/e of its energy
@@ -148,7 +148,7 @@ class SimulatedPile:
             (HEAD_ECHO, 2 * length_m - by_foot_m),
             (FOOT_ECHO * HEAD_ECHO, 2 * length_m - apart_m),
         )
-        once = sum(echo * np.exp(per_metre * (path_m + cap_m)) for echo, path_m in paths)
+        once = np.sum([echo * np.exp(per_metre * (path_m + cap_m)) for echo, path_m in paths], 0)
         round_trip = FOOT_ECHO * HEAD_ECHO * np.exp(per_metre * 2 * length_m)
         return once * sum(round_trip**trips for trips in range(ROUND_TRIPS))
 

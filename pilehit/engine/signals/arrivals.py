@@ -61,7 +61,7 @@ def _first_wave(wave: Floats, floor: float, eighth: int) -> int:
             break
         onset = earlier
     end = onset + min(half, onset)
-    floor += (PRECURSOR * np.ptp(wave[onset:end])) ** 2
+    floor += float(PRECURSOR * np.ptp(wave[onset:end])) ** 2
     return _split(wave[:end], floor, min(quarter, onset // 2))[0]
 
 
