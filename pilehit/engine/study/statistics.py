@@ -1,0 +1,47 @@
+"""Whether differences are real, and how the metrics behave across results."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from pilehit.engine.arrays import Floats
+from pilehit.engine.metrics import METRICS, Scores, correlation
+
+SEVEN_METRICS = ("r", "r2", "mse", "rmse", "mae", "mape_nonzero", "smape_nonzero")  # the paper's
+SIGNIFICANCE = 0.05
+
+
+def is_clearly_worse(errors: Floats, best: Floats, held_share: float) -> bool:
+    """Compares errors on the same two or more splits, as ratios, so that no one split decides.
+
+    Splits share most of their training rows, so more of them add less evidence than a plain
+    t-test would believe. This is Nadeau and Bengio's (2003) corrected test, two-sided.
+    """
+    differences = np.log(errors + 1e-300) - np.log(best + 1e-300)
+    count, mean = len(differences), differences.mean()
+    if not mean > 1e-6:
+        return False
+    deviation = differences.std(ddof=1) * math.sqrt(1 / count + held_share / (1 - held_share))
+    # As an angle, atan(t / √degrees), Student's t has a density that needs no scipy to load.
+    angles = np.linspace(0, math.pi / 2, 4000)
+    density = np.cos(angles) ** (count - 2)
+    tail = density[angles >= math.atan2(mean, deviation * math.sqrt(count - 1))]
+    return bool(tail.sum() / density.sum() < SIGNIFICANCE)
+
+
+def sensitivity(results: Sequence[Scores]) -> Scores:
+    """Each metric's coefficient of variation: its sample standard deviation over its mean."""
+    if len(results) < 2:
+        return dict.fromkeys(METRICS, math.nan)
+    with np.errstate(all="ignore"):
+        return {k: float(v.std(ddof=1) / abs(v.mean())) for k, v in _by_metric(results).items()}
+
+
+def correlations(results: Sequence[Scores]) -> dict[str, Scores]:
+    values = _by_metric(results)
+    return {a: {b: correlation(values[a], values[b]) for b in values} for a in values}
+
+
+def _by_metric(results: Sequence[Scores]) -> dict[str, Floats]:
+    return {key: np.array([result[key] for result in results]) for key in METRICS}

@@ -1,0 +1,146 @@
+"""The Compare panel of the Train view: the paper's study on the session's own strikes."""
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QCheckBox, QComboBox, QSpinBox, QStackedWidget
+
+from pilehit.engine import limits
+from pilehit.engine.jobs import Progress
+from pilehit.engine.locating.results import Options
+from pilehit.engine.signals.parameters import MEASURED
+from pilehit.engine.study.results import STUDY_PRESETS, Study, StudyOptions
+from pilehit.engine.trainers import PAPER_TRAINERS, TRAINERS
+from pilehit.gui.document import Document, Topic
+from pilehit.gui.view import View
+from pilehit.gui.views.compare_results import StudyResults
+from pilehit.gui.widgets.adviser import AdviserDialog
+from pilehit.gui.widgets.basics import GAP, EmptyState, button, column, row, text_label
+from pilehit.gui.workers import Worker, call
+from pilehit.io import studying
+from pilehit.io.locating import train_locator
+from pilehit.io.session import Entry
+
+REDRAW_MS = 100  # results that arrive together are drawn once
+READY = (
+    "Which trainer and which sensors work best?",
+    "Press Compare to train every trainer on every sensor group, several times over.",
+)
+UNLABELLED = (
+    "Nothing to compare yet",
+    "First give the strikes their positions, in the Label tab.",
+)
+
+
+class ComparePanel(View):
+    watches = Topic.STRIKES | Topic.LABELS | Topic.ENTRIES
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._worker: Worker | None = None
+        self._entry: Entry | None = None  # the kept study that is shown
+        self._whole: Study | None = None
+        self._arrived: Study | None = None
+        self._redraw = QTimer(self, singleShot=True, interval=REDRAW_MS)
+        self._redraw.timeout.connect(self._show_arrived)
+        self._build_controls()
+        self.stale = text_label(
+            "The labels have changed since this study. Compare again.", "warning"
+        )
+        self.empty, self.results = EmptyState(*READY), StudyResults()
+        self.results.locator_requested.connect(self._train_locator)
+        self.pages = QStackedWidget()
+        self.pages.addWidget(self.empty)
+        self.pages.addWidget(self.results)
+        choices = self.preset, self.parameter, self.repeats, self.all_trainers
+        controls = row(self.start_button, self.cancel_button, *choices, None, self.adviser_button)
+        self.setLayout(column(controls, self.stale, self.pages, margin=GAP))
+
+    def _build_controls(self) -> None:
+        self.start_button = button("Compare", self.start, primary=True)
+        self.cancel_button = button("Cancel", self.cancel)
+        self.adviser_button = button("Metric adviser…", self.open_adviser)
+        self.preset = QComboBox(accessibleName="Inputs")
+        for name, title in STUDY_PRESETS.items():
+            self.preset.addItem(title, name)
+        self.preset.setCurrentIndex(
+            self.preset.findData(studying.usual_preset(self.document.session))
+        )
+        self.preset.currentIndexChanged.connect(self._show_state)
+        self.parameter = QComboBox(accessibleName="Hit parameter")
+        self.parameter.addItem("The one that tracks position best", "")
+        for parameter in MEASURED:
+            self.parameter.addItem(parameter.title, parameter.name)
+        self.repeats = QSpinBox(minimum=1, prefix="Repeats: ", accessibleName="Repeats")
+        self.repeats.setMaximum(limits.STUDY_REPEATS.most)
+        self.repeats.setValue(StudyOptions.repeats)
+        self.all_trainers = QCheckBox("More trainers than the paper's six")
+        self.all_trainers.setToolTip("\n".join(f"{n}: {t.title}" for n, t in TRAINERS.items()))
+
+    def refresh(self, changed: Topic) -> None:
+        session = self.document.session
+        entry = session.current(studying.KIND)
+        if entry != self._entry and not self._worker and not self.document.is_closing:
+            self._entry = entry
+            self.document.run("", call(studying.current_study, session), self._show)
+        self._show_state()
+
+    def start(self) -> None:
+        trainers = tuple(TRAINERS) if self.all_trainers.isChecked() else PAPER_TRAINERS
+        preset, parameter = self.preset.currentData(), self.parameter.currentData()
+        options = StudyOptions(preset, trainers, self.repeats.value(), paper_input=parameter)
+        job = studying.compare(self.document.session, options)
+        self._worker = self.document.run("Comparing", job, self._finish, self._show_progress)
+        self._worker.ended.connect(self._end)
+        self._show_state()
+
+    def cancel(self) -> None:
+        if self._worker:
+            self._worker.cancel()
+
+    def open_adviser(self) -> None:
+        AdviserDialog(self).open()
+
+    def _show_progress(self, progress: Progress) -> None:
+        if isinstance(progress.detail, Study):
+            self._arrived = progress.detail
+            if not self._redraw.isActive():
+                self._redraw.start()
+
+    def _finish(self, study: Study) -> None:
+        self._entry, self._whole = self.document.session.current(studying.KIND), study
+
+    def _end(self) -> None:
+        """After a cancel or a failure, the last whole study returns."""
+        self._worker = None
+        self._redraw.stop()
+        self._show(self._whole)
+
+    def _show_arrived(self) -> None:
+        if self._arrived:
+            self.results.show_study(self._arrived, is_whole=False)
+            self.pages.setCurrentWidget(self.results)
+
+    def _show(self, study: Study | None) -> None:
+        self._whole = study
+        if study:
+            self.results.show_study(study)
+        self.pages.setCurrentWidget(self.results if study else self.empty)
+        self._show_state()
+
+    def _show_state(self) -> None:
+        session, is_running = self.document.session, self._worker is not None
+        has_positions = any(label.position for label in session.labels)
+        self.empty.say(*(READY if has_positions else UNLABELLED))
+        self.start_button.setEnabled(has_positions and not is_running)
+        self.cancel_button.setVisible(is_running)
+        self.parameter.setEnabled(self.preset.currentData() == "paper")
+        self.results.use_button.setEnabled(session.writable and not is_running)
+        self.stale.setVisible(
+            bool(self._entry and not is_running and session.is_stale(self._entry))
+        )
+
+    def _train_locator(self, options: Options) -> None:
+        job = train_locator(self.document.session, options)
+        self.document.run("Training", job, self._announce_locator)
+
+    def _announce_locator(self, _: object) -> None:
+        self.document.said.emit("That run is now the session's locator.")

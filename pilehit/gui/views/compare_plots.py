@@ -1,0 +1,77 @@
+"""The study's plots. They need no session, so the report draws them too."""
+
+import numpy as np
+import pyqtgraph as pg
+
+from pilehit.engine.advice import FOR_COMPARING
+from pilehit.engine.metrics import METRICS, correlation_strength, format_score
+from pilehit.engine.positions import Axis
+from pilehit.engine.study.results import Result, Study
+from pilehit.engine.study.statistics import SEVEN_METRICS, sensitivity
+from pilehit.gui.widgets.metric_table import marked
+from pilehit.gui.widgets.plot import Plot
+
+
+class MetricChart(Plot):
+    """One metric for every trainer and group, with its spread over the repeats."""
+
+    def show_study(self, study: Study, key: str = FOR_COMPARING.metrics[0]) -> None:
+        self.clear()
+        trainers = study.options.trainers
+        groups = list(dict.fromkeys(result.group for result in study.results))
+        values = []
+        for series, group in enumerate(groups):
+            results = [r for r in study.results if r.group == group and np.isfinite(r.means[key])]
+            shift = 0.6 * (series + 0.5) / len(groups) - 0.3
+            x = np.array([trainers.index(result.trainer) + shift for result in results])
+            y = np.array([result.means[key] for result in results])
+            spread = np.nan_to_num([result.spread(key) for result in results])
+            pen = pg.mkPen(self.colours.of_series(series), width=1)
+            self.addItem(pg.ErrorBarItem(x=x, y=y, height=2 * spread, beam=0.08, pen=pen))
+            self.dots(x, y, series, group)
+            values += [*(y - spread), *(y + spread)]
+        better = "higher" if METRICS[key].higher_is_better else "lower"
+        title = f"Mean ± SD; {better} is better" if values else "Infinite or undefined here"
+        self.set_titles("Trainer", marked(key, study.unit, FOR_COMPARING), title)
+        self.getAxis("bottom").setTicks([list(enumerate(trainers))])
+        low, high = min(values, default=0), max(values, default=1)
+        headroom = 0.1 * len(groups) * (high - low)  # for the legend
+        self.setRange(xRange=(-0.5, len(trainers) - 0.5), yRange=(low, high + headroom))
+
+
+class RunRegression(Plot):
+    """Predicted against actual, for the rows that one run held out."""
+
+    def show_run(self, study: Study, result: Result, repeat: int = 0) -> None:
+        self.clear()
+        for series, axis in enumerate(study.axes):
+            actual, predicted = (
+                result.actual[repeat, :, series],
+                result.predicted[repeat, :, series],
+            )
+            self.dots(actual, predicted, series, axis.name if len(study.axes) > 1 else "")
+        actual, predicted = result.actual[repeat].ravel(), result.predicted[repeat].ravel()
+        ends = np.array([actual.min(), actual.max()])
+        self.line(ends, ends, series=-1, name="Perfect", dashed=True)
+        if len(study.axes) == 1 and ends[1] > ends[0]:
+            self.line(ends, np.polynomial.Polynomial.fit(actual, predicted, 1)(ends), 1, "Fit")
+        r = result.scores["r"][repeat]
+        title = f"{result.name}: R {format_score(r, 3)}, {correlation_strength(r)}"
+        what = (study.axes[0] if len(study.axes) == 1 else Axis("position", study.unit)).title
+        self.set_titles(f"Actual {what.lower()}", f"Predicted {what.lower()}", title)
+        self.show_all()
+
+
+class SensitivityChart(Plot):
+    """How sharply each metric tells the results apart."""
+
+    def show_study(self, study: Study) -> None:
+        self.clear()
+        variation = sensitivity([result.means for result in study.results])
+        heights = np.nan_to_num([variation[key] for key in SEVEN_METRICS], posinf=0)
+        places = np.arange(len(heights))
+        brush = self.colours.of_series(0)
+        self.addItem(pg.BarGraphItem(x=places, height=heights, width=0.6, brush=brush, pen=brush))
+        titles = [marked(key, "", FOR_COMPARING).split(",")[0] for key in SEVEN_METRICS]
+        self.getAxis("bottom").setTicks([list(enumerate(titles))])
+        self.set_titles("", "Sensitivity (CV)", "A taller bar tells results apart more sharply")
