@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pilehit.engine.arrays import Floats, Ints
+from pilehit.engine.jobs import Job, Progress
 from pilehit.engine.signals.spectra import fast_length
 from pilehit.engine.signals.trigger import Cutter
 
@@ -26,9 +27,9 @@ ECHO_SHARE, ECHO_WIDTHS = 0.25, 5  # a hill this much lower, this soon after ano
 FOOT = 0.02  # of a hill's height
 
 
-def plan_cuts(blocks: Blocks) -> Cutter:
+def plan_cuts(blocks: Blocks) -> Job[Cutter]:
     """Read the recording once; give a cutter to feed it to again. Records share one length."""
-    places, loudness = _outline(blocks)
+    places, loudness = yield from _outline(blocks)
     if not loudness.any():
         return Cutter(0)
     noise = float(np.quantile(loudness, QUIET_SHARE))
@@ -48,7 +49,7 @@ def plan_cuts(blocks: Blocks) -> Cutter:
     return Cutter(length, [max(onset - length // 5, 0) for onset in apart])
 
 
-def _outline(blocks: Blocks) -> tuple[Ints, Floats]:
+def _outline(blocks: Blocks) -> Job[tuple[Ints, Floats]]:
     """Where each step starts, then the end; and the loudness in each step."""
     places: list[Ints] = [np.empty(0, int)]
     ranges: list[Floats] = [np.empty(0, np.float32)]
@@ -63,6 +64,7 @@ def _outline(blocks: Blocks) -> tuple[Ints, Floats]:
             ranges = [np.maximum.reduceat(np.concatenate(ranges), np.arange(0, count, 2))]
             places = [np.concatenate(places)[::2].copy()]
             count, pooled = ranges[0].size, 2 * pooled
+        yield Progress(None, "Looking for strikes")
     return np.concatenate([*places, [end]]), np.concatenate(ranges)
 
 

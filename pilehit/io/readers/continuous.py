@@ -79,7 +79,8 @@ def _whole(recording: Recording, signals: tuple[Signal, ...]) -> Record:
 
 
 def _split(recording: Recording, signal: Signal) -> Reading:
-    cutter, done = plan_cuts(signal.blocks()), 0
+    cutter = yield from plan_cuts(signal.blocks())
+    done = 0
     if not len(cutter.starts):
         recording.warnings.append("no strike stands out from the noise")
         return

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pilehit.engine.jobs import finish
 from pilehit.engine.presets import PAPER_PLAN
 from pilehit.engine.signals import splitting
 from pilehit.engine.signals.trigger import Trigger, TriggerSettings
@@ -19,7 +20,7 @@ def cuts_of(cutter, stream, size):
 
 
 def split(stream):
-    return cuts_of(splitting.plan_cuts(np.array_split(stream, 5)), stream, 30_000)
+    return cuts_of(finish(splitting.plan_cuts(np.array_split(stream, 5))), stream, 30_000)
 
 
 @given(st.integers(1, 120))
@@ -74,7 +75,7 @@ def test_memory_does_not_grow_with_the_recording(monkeypatch):
 
     def peak_bytes(count):
         tracemalloc.start()
-        cutter = splitting.plan_cuts([block] * count)
+        cutter = finish(splitting.plan_cuts([block] * count))
         assert sum(len(cutter.feed(block)) for _ in range(count)) + len(cutter.flush()) == count
         peak = tracemalloc.get_traced_memory()[1]
         tracemalloc.stop()
