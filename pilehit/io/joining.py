@@ -16,7 +16,6 @@ class Joiner:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._count = 0  # of the strikes that are indexed
-        self._by_time: dict[float | None, list[int]] = defaultdict(list)
         self._by_second: dict[tuple[str, int], list[tuple[float, int]]] = defaultdict(list)
 
     def join(self, strike: Strike) -> tuple[int, int] | None:
@@ -38,7 +37,6 @@ class Joiner:
         files = self._session.files[self._count :]
         for file, time_s in zip(files, self._session.times_s[self._count :].tolist(), strict=False):
             if math.isfinite(time_s):
-                self._by_time[time_s].append(self._count)
                 self._by_second[series_of(file), math.floor(time_s)].append((time_s, self._count))
             self._count += 1
 
@@ -49,9 +47,7 @@ class Joiner:
         near = [stored for s in seconds for stored in self._by_second.get((series, s), ())]
         delays = sorted((time_s - stored_s, index) for stored_s, index in near)
         yield from (index for delay_s, index in delays if -SPREAD_S <= delay_s < RINGING_S)
-        hits = [hit for hit in strike.hits if hit.crossing_s in self._by_time]
-        if hits and len(self._session.unseen(hits)) < len(hits):
-            yield from (index for hit in hits for index in self._by_time[hit.crossing_s])
+        yield from (index for index in self._session.find([strike]) if index is not None)
 
 
 def _rest_of(stored: Strike, strike: Strike) -> list[Hit] | None:

@@ -14,7 +14,7 @@ from pilehit.engine import limits
 from pilehit.engine.errors import UserError
 from pilehit.io.readers.continuous import Signal, numbered, read_signals
 from pilehit.io.readers.recording import NotARecording, OptionNeeded, Reading, Recording
-from pilehit.io.session.layout import FORMAT_NAME
+from pilehit.io.session import is_session
 from pilehit.io.tables.table import shorten
 
 Array = Any  # of numpy or h5py
@@ -47,9 +47,9 @@ def read(recording: Recording) -> Reading:
 
 def _hdf5_arrays(stack: ExitStack, path: Path) -> dict[str, Array]:
     """Only what lies in the file itself: visititems follows no link to another file."""
-    file = stack.enter_context(h5py.File(stack.enter_context(path.open("rb")), "r"))
-    if np.array_equal(file.attrs.get("format", b""), FORMAT_NAME.encode()):
+    if is_session(path):
         raise NotARecording("it is a session; open it, or merge it into this one")
+    file = stack.enter_context(h5py.File(stack.enter_context(path.open("rb")), "r"))
     arrays = {}
 
     def collect(name: str, item: object) -> None:

@@ -6,19 +6,29 @@ from pilehit.io.tables.labels import label_columns
 from pilehit.io.tables.reading import read_table
 from pilehit.io.tables.table import Table
 
+OTHER_KINDS = {
+    "labels": "it holds labels only; give it as the label table (--labels)",
+    "sensors": "it describes sensors; give it as the sensor table (--sensors)",
+    "hits": "it has a row for each channel, not for each strike",
+    "plan": "it is a plan, not a recording",
+}
+
 
 def read(recording: Recording) -> Reading:
     table = read_table(recording.path)
-    _refuse_other_tables(table)
+    if kind := other_kind(table):
+        raise NotARecording(OTHER_KINDS[kind])
     rows = read_features(table)
     recording.axes = rows.axes
     yield from map(Record, rows.strikes, rows.labels)
 
 
-def _refuse_other_tables(table: Table) -> None:
+def other_kind(table: Table) -> str | None:
+    """Which of `OTHER_KINDS` a table is, if any."""
+    rest = set(table.columns) - set(label_columns(table))
+    keys = rest & {"file", "strike"}
     if "channel" in table:
-        raise NotARecording("it describes channels; give it as the sensor table (--sensors)")
+        return "hits" if keys else "sensors"
     if "strikes" in table:
-        raise NotARecording("it is a plan, not a recording")
-    if set(table.columns) - set(label_columns(table)) in ({"file"}, {"strike"}, {"file", "strike"}):
-        raise NotARecording("it holds labels only; give it as the label table (--labels)")
+        return "plan"
+    return "labels" if keys and keys == rest else None

@@ -6,6 +6,7 @@ from itertools import groupby
 from pathlib import Path
 
 from pilehit.engine.errors import UserError
+from pilehit.engine.ordering import natural_key
 from pilehit.io.readers.formats import (
     AEWIN_NAME,
     CONTINUATION_NAME,
@@ -13,14 +14,13 @@ from pilehit.io.readers.formats import (
     reader_for,
     series_of,
 )
+from pilehit.io.session import is_session
 
 NOTES = re.compile(r"licen[cs]e|copying|readme|notes?\b|source\b", re.IGNORECASE)
 
 
 def natural_order(path: Path) -> list[list[str | int]]:
-    """hit2 before hit10."""
-    pieces = (re.split(r"([0-9]+)", part.casefold()) for part in path.parts)
-    return [[int(piece) if n % 2 else piece for n, piece in enumerate(part)] for part in pieces]
+    return [natural_key(part) for part in path.parts]
 
 
 def find_files(sources: Iterable[Path], ignored: Iterable[Path] = ()) -> dict[Path, bool]:
@@ -62,9 +62,9 @@ def _walk(folder: Path) -> Iterator[Path]:
 
 
 def _is_table(path: Path) -> bool | None:
-    """None for a file of no known kind. One that will not open is read, and so gets named."""
+    """None for a session or an unknown kind. One that will not open is read, and so gets named."""
     try:
-        reader = reader_for(path)
+        reader = None if path.suffix.lower() == ".h5" and is_session(path) else reader_for(path)
     except OSError:
         return False
     return None if reader is None else reader is FEATURE_TABLE and not _export_name(path)

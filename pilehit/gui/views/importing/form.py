@@ -1,0 +1,95 @@
+"""What the user adds to an import: tables, and whatever the files do not say."""
+
+import math
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QComboBox, QFormLayout, QLineEdit, QWidget
+
+from pilehit.engine.errors import UserError
+from pilehit.gui.widgets import dialogs
+from pilehit.gui.widgets.basics import button, clipped_label, row
+from pilehit.io.readers import ReadOptions
+from pilehit.io.tables.numbers import Marks, NotANumber, parse_number
+
+# By option: its title, and what an empty field says.
+NUMBERS = {
+    "rate_hz": ("Sample rate (Hz)", "needed, such as 200000"),
+    "gain_db": ("Preamplifier gain (dB)", "unknown"),
+    "pretrigger_samples": ("Pre-trigger (samples)", "unknown"),
+}
+
+
+class TableChoice(QWidget):
+    def __init__(self, title: str) -> None:
+        super().__init__()
+        self._title = title
+        self.path: Path | None = None
+        self.name = clipped_label()
+        self.choose = button("Choose…", self._ask)
+        self.remove = button("Remove", lambda: self.set_path(None))
+        layout = row(self.name, self.choose, self.remove)
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+        self.set_path(None)
+
+    def set_path(self, path: Path | None) -> None:
+        self.path = path
+        self.name.setText(path.name if path else "none")
+        self.choose.setVisible(path is None)
+        self.remove.setVisible(path is not None)
+
+    def _ask(self) -> None:
+        self.set_path(dialogs.ask_open(self, self._title, dialogs.TABLES))
+
+
+class ImportForm(QWidget):
+    """Shows only the options that bear on the files."""
+
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.labels, self.sensors = TableChoice("Label table"), TableChoice("Sensor table")
+        self.split = QCheckBox("Find the strikes in each recording")
+        self.split.toggled.connect(self.changed)
+        self.dataset = QComboBox(placeholderText="choose one")
+        self.dataset.setSizeAdjustPolicy(
+            self.dataset.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        )
+        self.dataset.activated.connect(self.changed)
+        self.numbers = {
+            name: QLineEdit(placeholderText=hint) for name, (_, hint) in NUMBERS.items()
+        }
+        self._rows = QFormLayout(self)
+        self._rows.setContentsMargins(0, 0, 0, 0)
+        self._rows.addRow("Label table", self.labels)
+        self._rows.addRow("Sensor table", self.sensors)
+        self._rows.addRow("Samples are in", self.dataset)
+        for name, field in self.numbers.items():
+            self._rows.addRow(NUMBERS[name][0], field)
+            field.textEdited.connect(self.changed)
+        self._rows.addRow(self.split)
+        self._fields = {"dataset": self.dataset, "split": self.split, **self.numbers}
+        for widget in self._fields.values():
+            self._rows.setRowVisible(widget, False)
+
+    def offer(self, options: Collection[str], datasets: Sequence[str] = ()) -> None:
+        for name in options:
+            self._rows.setRowVisible(self._fields[name], True)
+        self.dataset.addItems([name for name in datasets if self.dataset.findText(name) < 0])
+
+    def options(self) -> ReadOptions:
+        rate_hz, gain_db, pretrigger = map(self._number, NUMBERS)
+        samples = None if pretrigger is None else round(pretrigger)
+        dataset = self.dataset.currentText() or None
+        return ReadOptions(self.split.isChecked(), dataset, rate_hz, gain_db, samples)
+
+    def _number(self, name: str) -> float | None:
+        text = self.numbers[name].text().strip()
+        try:
+            value = parse_number(text, Marks())
+        except NotANumber as cause:
+            raise UserError(f'{NUMBERS[name][0]}: "{text}" {cause}') from None
+        return None if math.isnan(value) else value
