@@ -48,8 +48,7 @@ def export_hits(session: Session, path: Path) -> Job[None]:
             owners.append((index + 1, strike.file, hit.channel, levels))
             values.append(np.array(_hit_values(hit, sensor, ours)))
     table = np.reshape(values, (-1, len(HIT_COLUMNS)))
-    written = ~np.isnan(table).all(axis=0)
-    written[:ALWAYS_WRITTEN] = True
+    written = ~np.isnan(table).all(axis=0) | (np.arange(len(HIT_COLUMNS)) < ALWAYS_WRITTEN)
     header = ["strike", "file", "channel", *np.array(HIT_COLUMNS)[written].tolist(), "levels"]
     rows = (
         [*owner, *row[written].tolist(), levels]

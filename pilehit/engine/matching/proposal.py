@@ -34,7 +34,7 @@ def propose(cues: Cues, planned: Sequence[int]) -> Job[Proposal]:
 def _largest(signs: Sequence[Floats], share: float) -> Floats:
     """A first guess at the cuts: the share of places with the strongest signs."""
     votes = [sign >= np.nanquantile(sign, 1 - share) for sign in signs if np.isfinite(sign).any()]
-    return np.mean(votes or [np.zeros(len(signs[0]))], axis=0)
+    return np.mean(votes, axis=0) if votes else np.zeros(len(signs[0]))
 
 
 def _log_odds(values: Floats, sign: Floats, cuts: Floats) -> Floats:
@@ -45,7 +45,7 @@ def _log_odds(values: Floats, sign: Floats, cuts: Floats) -> Floats:
         return np.zeros(len(values))
     high, low = np.average(sign, weights=cuts), np.average(sign, weights=1 - cuts)
     spread = np.mean(cuts * (sign - high) ** 2 + (1 - cuts) * (sign - low) ** 2) + 1e-3
-    odds = max(high - low, 0) * (values - (high + low) / 2) / spread
+    odds = max(float(high - low), 0) * (values - (high + low) / 2) / spread
     return np.nan_to_num(odds).clip(-MOST_EVIDENCE, MOST_EVIDENCE)
 
 

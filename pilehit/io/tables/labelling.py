@@ -29,7 +29,7 @@ class LabelRows:
     table: Table
     labels: list[Label]
     axes: tuple[Axis, ...]
-    strikes: list[int | None]  # from 1
+    strikes: Sequence[int | None]  # from 1
     files: list[str]
 
 

@@ -1,0 +1,20 @@
+"""Saves a report in the format that the file's name asks for."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from pilehit.engine.errors import UserError
+from pilehit.engine.jobs import Job
+from pilehit.gui.report.pages import write_pdf
+from pilehit.io.report.content import Pictures, Report
+from pilehit.io.report.markup import write_html
+from pilehit.io.report.workbook import write_workbook
+
+Writer = Callable[[Path, Report, Pictures], Job[None]]
+WRITERS: dict[str, Writer] = {".pdf": write_pdf, ".html": write_html, ".xlsx": write_workbook}
+
+
+def writer_for(path: Path) -> Writer:
+    if path.suffix.lower() not in WRITERS:
+        raise UserError(f"{path.name}: a report's name must end in {', '.join(WRITERS)}")
+    return WRITERS[path.suffix.lower()]

@@ -1,0 +1,1 @@
+"""The report: one description of its content, and a writer for each format."""
