@@ -11,9 +11,10 @@ from pilehit.engine.edits import Change, Edit
 from pilehit.engine.errors import UserError
 from pilehit.engine.jobs import Job, Progress, T
 from pilehit.gui.history import History, Step
-from pilehit.gui.workers import Worker, Workers
+from pilehit.gui.workers import Worker, Workers, call
 from pilehit.io.session import Session
 
+MANY_LABELS = 300  # an edit of more is saved beside the window
 KINDS_WITH_A_CHOICE = ("locator", "diagnoser")
 
 
@@ -34,6 +35,7 @@ NOTHING = Topic(0)
 
 class Document(QObject):
     changed = Signal(object)  # a Topic, or several joined
+    history_changed = Signal()
     said = Signal(str)  # news for the user
     failed = Signal(object)  # an exception to show
     view_requested = Signal(str)  # a tab's title
@@ -48,6 +50,7 @@ class Document(QObject):
         self.workers = Workers(self)
         self.workers.polled.connect(self.sync)
         self._seen = self._state()
+        self._saving: Worker | None = None
 
     @property
     def current(self) -> int | None:
@@ -62,20 +65,27 @@ class Document(QObject):
 
     def edit(self, description: str, change: Change) -> bool:
         """Save a change as one step of undo. If that is refused, tell the user and give False."""
+        self._finish_saving()
         with self.reporting():
-            edit = self.session.edit(description, change)
-            self.history.record(Step(edit, self.selection))
-            self._announce(edit)
+            self._record(self.session.edit(description, change), self.selection)
             return True
         return False
 
+    def edit_beside(self, description: str, make: Callable[[], Change]) -> Worker:
+        """Like `edit`, for a change that takes long to make or to save."""
+        selection = self.selection
+
+        def save() -> Edit | None:
+            change = make()
+            return None if change == Change() else self.session.edit(description, change)
+
+        return self._save_beside(save, lambda edit: edit and self._record(edit, selection))
+
     def undo(self) -> None:
-        if self.history.done:
-            self._travel(self.history.undo, "Undone")
+        self._travel(self.history.done, self.history.undo, "Undone")
 
     def redo(self) -> None:
-        if self.history.undone:
-            self._travel(self.history.redo, "Redone")
+        self._travel(self.history.undone, self.history.redo, "Redone")
 
     def run(
         self,
@@ -113,21 +123,50 @@ class Document(QObject):
         except (UserError, OSError) as error:
             self.failed.emit(error)
 
-    def close(self) -> None:
+    def stop_jobs(self) -> None:
+        self._finish_saving()
         self.is_closing = True
         self.workers.stop()
+        self.is_closing = False
+
+    def close(self) -> None:
+        self.stop_jobs()
+        self.is_closing = True
         self.session.close()
 
-    def _travel(self, move: Callable[[Callable[[Edit], object]], Step], verb: str) -> None:
-        with self.reporting():
-            step = move(self.session.apply)
+    def _record(self, edit: Edit, selection: tuple[int, ...]) -> None:
+        self.history.record(Step(edit, selection))
+        self._announce(edit)
+        self.said.emit(f"Saved: {edit.description}")
+
+    def _travel(self, steps: list[Step], move: Callable[..., Step], verb: str) -> None:
+        def arrive(step: Step) -> None:
             self._announce(step.edit)
-            self.select(step.selection)
+            if step.edit.after.labels or step.edit.after.arrivals:
+                self.select(step.selection)
             self.said.emit(f"{verb}: {step.edit.description}")
 
+        self._finish_saving()
+        if steps and len(steps[-1].edit.after.labels) > MANY_LABELS:
+            self._save_beside(lambda: move(self.session.apply), arrive)
+        elif steps:
+            with self.reporting():
+                arrive(move(self.session.apply))
+
+    def _save_beside(self, save: Callable[[], T], on_saved: Callable[[T], object]) -> Worker:
+        self._finish_saving()
+        self._saving = self.run("Saving", call(save), on_saved)
+        return self._saving
+
+    def _finish_saving(self) -> None:
+        """Edits must reach the file and the history in the order in which they were made."""
+        saving, self._saving = self._saving, None
+        if saving:
+            self.workers.wait(saving)
+
     def _announce(self, edit: Edit) -> None:
-        labels = Topic.LABELS if edit.after.labels else NOTHING
-        self.sync(labels | (Topic.ARRIVALS if edit.after.arrivals else NOTHING))
+        self.sync(Topic.ARRIVALS if edit.after.arrivals else NOTHING)
+        self.history_changed.emit()
 
     def _state(self) -> dict[Topic, Any]:
         session = self.session

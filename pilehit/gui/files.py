@@ -9,7 +9,7 @@ from pilehit.gui.settings import own_folder
 from pilehit.gui.widgets import dialogs
 from pilehit.gui.widgets.basics import counted
 from pilehit.gui.workers import call
-from pilehit.io.session import Session, SessionReadOnly
+from pilehit.io.session import Session, SessionReadOnly, is_session
 from pilehit.io.session.merging import merge
 
 if TYPE_CHECKING:
@@ -30,8 +30,6 @@ class Files:
 
     def open(self, path: Path, writable: bool = True) -> None:
         """Open a session, or import what is not one."""
-        from pilehit.io.session import is_session
-
         if path.exists() and not is_session(path):
             self.import_([path])
         else:
@@ -78,6 +76,23 @@ class Files:
                     f"Added {counted(added, 'strike')} from {path.name}"
                 ),
             )
+
+    def export_labels(self) -> None:
+        from pilehit.io.exporting import export_labels
+
+        self._export("labels", lambda session, path: call(export_labels, session, path))
+
+    def export_hits(self) -> None:
+        from pilehit.io.exporting import export_hits
+
+        self._export("hits", export_hits)
+
+    def _export(self, what: str, export: Callable[[Session, Path], Job[None]]) -> None:
+        if document := self.window.document:
+            title, name = f"Export {what}", f"{document.session.path.stem} {what}"
+            if path := dialogs.ask_save(self.window, title, name, dialogs.TABLES_TO_WRITE):
+                job = export(document.session, path)
+                document.run(title, job, lambda _: document.said.emit(f"Wrote {path}"))
 
     def verify(self) -> None:
         if document := self.window.document:

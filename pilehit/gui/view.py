@@ -21,6 +21,10 @@ class View(QWidget):
         """Bring the view up to date. The first call has every topic."""
         raise NotImplementedError
 
+    def invalidate(self) -> None:
+        """Refresh everything, now or when next shown."""
+        self._notice(Topic.ALL)
+
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         self._notice(NOTHING)

@@ -17,7 +17,7 @@ from pilehit.gui.widgets import dialogs
 from pilehit.gui.widgets.banner import Banner
 from pilehit.gui.widgets.basics import column, holding
 from pilehit.gui.widgets.change_log import ChangeLog
-from pilehit.gui.widgets.help import show_about, show_shortcuts
+from pilehit.gui.widgets.help import show_about, show_adviser, show_shortcuts
 from pilehit.gui.widgets.job_bar import JobBar
 from pilehit.gui.workers import Worker, Workers
 from pilehit.gui.workspace import Workspace
@@ -66,6 +66,7 @@ class Window(QMainWindow):
         document.said.connect(self._say)
         document.failed.connect(self.show_error)
         document.changed.connect(self._update_commands)
+        document.history_changed.connect(self._update_commands)
         document.command_requested.connect(self.trigger)
         document.workers.started.connect(self._watch)
         last_tab, strike = settings.remembered_place(session.path)
@@ -110,6 +111,8 @@ class Window(QMainWindow):
             "demo": files.demo,
             "import": files.choose_recordings,
             "import_folder": files.choose_folder,
+            "export_labels": files.export_labels,
+            "export_hits": files.export_hits,
             "merge": files.merge,
             "verify": files.verify,
             "close": self._close_session_if_agreed,
@@ -121,6 +124,7 @@ class Window(QMainWindow):
             "previous_view": lambda: self.workspace and self.workspace.step(-1),
             "dark": self._switch_colours,
             "shortcuts": lambda: show_shortcuts(self),
+            "adviser": lambda: show_adviser(self),
             "about": lambda: show_about(self),
         }
 
@@ -131,7 +135,7 @@ class Window(QMainWindow):
         self._recent = QMenu("Open recent", self)
         self._recent.aboutToShow.connect(self._list_recent)
         menus["File"].insertMenu(self.commands["demo"], self._recent)
-        for name in ("import", "close", "change_log", "dark"):
+        for name in ("import", "export_labels", "merge", "close", "change_log", "dark"):
             menus[COMMANDS[name].place].insertSeparator(self.commands[name])
 
     def _list_recent(self) -> None:
@@ -148,7 +152,15 @@ class Window(QMainWindow):
 
     def _update_commands(self) -> None:
         document, commands = self.document, self.commands
-        for name in ("verify", "close", "change_log", "next_view", "previous_view"):
+        for name in (
+            "export_labels",
+            "export_hits",
+            "verify",
+            "close",
+            "change_log",
+            "next_view",
+            "previous_view",
+        ):
             commands[name].setEnabled(bool(document))
         commands["merge"].setEnabled(bool(document and document.session.writable))
         commands["undo"].setEnabled(bool(document and document.history.done))
@@ -169,15 +181,16 @@ class Window(QMainWindow):
         settings.settings().setValue("dark", is_dark)
         workspace = self.workspace
         if workspace:
-            workspace.document.workers.stop()
+            workspace.document.stop_jobs()
             self._drop_workspace()
         theme.apply(theme.DARK if is_dark else theme.LIGHT)
         if workspace:
             self._show_workspace(workspace.document, workspace.title)
 
     def _show_workspace(self, document: Document, tab: str) -> None:
-        self.workspace = Workspace(document, tab)
+        self.workspace = Workspace(document)
         self._pages.addWidget(self.workspace)
+        self.workspace.show_view(tab)
         self._pages.setCurrentWidget(self.workspace)
         self._update_commands()
 

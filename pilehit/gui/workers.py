@@ -13,7 +13,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from pilehit.engine.jobs import Job, Progress
 
-POLL_MS = 20
+POLL_MS = 10
 # Painting takes the GIL back hundreds of times, and beside a busy job waits this long each time.
 SWITCH_INTERVAL_S = 0.0001
 
@@ -116,6 +116,11 @@ class Workers(QObject):
     @property
     def titles(self) -> list[str]:
         return [worker.title for worker in self.running if worker.title]
+
+    def wait(self, worker: Worker) -> None:
+        """Let a job run to its end, and pass that on."""
+        worker.join()
+        self._poll()
 
     def stop(self) -> None:
         """Cancel every job and wait until its thread is gone."""

@@ -2,22 +2,19 @@
 
 from importlib import import_module
 
-from PySide6.QtWidgets import QTabWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from pilehit.gui.document import Document, Topic
-from pilehit.gui.view import View
 from pilehit.gui.views import VIEWS
-from pilehit.gui.widgets.basics import column, counted, holding, row, text_label
+from pilehit.gui.widgets.basics import GAP, counted, holding, row, text_label
+from pilehit.gui.widgets.lazy_tabs import LazyTabs
 
 
-class Workspace(QTabWidget):
-    def __init__(self, document: Document, first: str) -> None:
-        super().__init__()
+class Workspace(LazyTabs):
+    def __init__(self, document: Document) -> None:
+        super().__init__(list(VIEWS), self._build_view, margin=GAP)
         self.document = document
-        self._views: dict[str, View] = {}
         self.tabBar().setObjectName("views")
-        for title in VIEWS:
-            self.addTab(holding(column(margin=8)), title)
         self.summary = text_label(role="muted")
         self.simulated = text_label("Simulated data", "badge")
         self.read_only = text_label("Read-only", "badge")
@@ -26,29 +23,16 @@ class Workspace(QTabWidget):
         self._summarise(Topic.ALL)
         document.changed.connect(self._summarise)
         document.view_requested.connect(self.show_view)
-        self.show_view(first)
-        self.currentChanged.connect(self._build)
 
-    @property
-    def title(self) -> str:
-        return self.tabText(self.currentIndex())
-
-    def show_view(self, title: str) -> View:
-        self.setCurrentIndex(list(VIEWS).index(title))
-        self._build()
-        return self._views[title]
+    def show_view(self, title: str) -> QWidget:
+        return self.show_tab(title)
 
     def step(self, by: int) -> None:
         self.setCurrentIndex((self.currentIndex() + by) % self.count())
 
-    def _build(self) -> None:
-        if self.title not in self._views:
-            module, name = VIEWS[self.title]
-            view = getattr(import_module(f"pilehit.gui.views.{module}"), name)(self.document)
-            self._views[self.title] = view
-            page: QWidget = self.currentWidget()
-            page.layout().addWidget(view)  # type: ignore[union-attr]
-            view.show()
+    def _build_view(self, title: str) -> QWidget:
+        module, name = VIEWS[title]
+        return getattr(import_module(f"pilehit.gui.views.{module}"), name)(self.document)
 
     def _summarise(self, changed: Topic) -> None:
         session = self.document.session

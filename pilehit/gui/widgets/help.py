@@ -1,4 +1,4 @@
-"""The Help menu's two dialogs."""
+"""The Help menu's dialogs."""
 
 import re
 from contextlib import suppress
@@ -34,6 +34,12 @@ def show_shortcuts(parent: QWidget) -> None:
     table = Table("shortcuts")
     table.show_rows(["Where", "What", "Keys"], rows)
     Sheet(parent, "Keyboard shortcuts", table).open()
+
+
+def show_adviser(parent: QWidget) -> None:
+    from pilehit.gui.widgets.adviser import AdviserDialog
+
+    AdviserDialog(parent).open()
 
 
 def show_about(parent: QWidget) -> None:

@@ -20,7 +20,7 @@ def image_of(widget: QWidget, size: QSize | None = None) -> QImage:
         QApplication.sendPostedEvents()
     image = QImage(widget.size() * SHARPNESS, QImage.Format.Format_RGB32)
     image.setDevicePixelRatio(SHARPNESS)
-    widget.render(image)
+    QWidget.render(widget, image)  # a plot's own `render` is another one
     if size is not None:
         widget.hide()
     return image

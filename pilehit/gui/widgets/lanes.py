@@ -27,22 +27,23 @@ class Trace:
     rate_hz: float
     start_s: float
     outline: tuple[Ints, NDArray[Any]]  # spares a wide view the pass over every sample
+    peak: float
 
     @classmethod
     def of(cls, hit: Hit, sensor: Sensor, zero_s: float, band: Band) -> "Trace":
         volts = hit.volts(sensor)
         if band != FULL_BAND:
             volts = band_pass(volts, hit.rate_hz, *band)
+        return cls.of_values(volts, hit.rate_hz, hit.start_s - zero_s)
+
+    @classmethod
+    def of_values(cls, volts: Floats, rate_hz: float, start_s: float) -> "Trace":
         outline = min_max_envelope(volts, OUTLINE_COLUMNS)
-        return cls(volts, hit.rate_hz, hit.start_s - zero_s, outline)
+        return cls(volts, rate_hz, start_s, outline, float(np.abs(outline[1]).max()))
 
     @property
     def end_s(self) -> float:
         return self.start_s + self.volts.size / self.rate_hz
-
-    @property
-    def peak(self) -> float:
-        return float(np.abs(self.outline[1]).max())
 
     def between(self, from_s: float, to_s: float, columns: int) -> tuple[Floats, Floats]:
         """Times and values of a line that touches every peak in a stretch `columns` wide."""
@@ -66,39 +67,35 @@ class Lane:
     name: str
     channel: int
     traces: tuple[Trace, ...]  # more than one after a re-trigger; none for bare parameters
-    is_calibrated: bool = False
+    caption: str = ""
     threshold_v: float | None = None
     arrival_s: float | None = None
     is_corrected: bool = False
-    remark: str = ""
+    remark: str = ""  # a fault, shown in place of the caption
     behind: tuple[Trace, ...] = ()  # other strikes, for comparison
 
     @property
     def peak(self) -> float:
         return max((trace.peak for trace in self.traces + self.behind), default=0.0)
 
-    @property
-    def caption(self) -> str:
-        peak = max((trace.peak for trace in self.traces), default=0.0)
-        scale, unit = (1, "V") if peak >= 1 else (1e3, "mV") if peak >= 1e-3 else (1e6, "µV")
-        level = f"{peak * scale:.3g} {unit}" if self.is_calibrated and peak else ""
-        return self.remark or level
 
-
-def lanes_of(strike: Strike, setup: Setup, band: Band = FULL_BAND) -> list[Lane]:
+def lanes_of(
+    strike: Strike, setup: Setup, band: Band = FULL_BAND, only: int | None = None
+) -> list[Lane]:
     """A lane for each channel that recorded, on one time axis from the strike's first sample."""
-    zero_s = min(map(_start_s, strike.hits), default=0.0)
+    zero_s = min(map(start_of, strike.hits), default=0.0)
     lanes = []
-    for channel in sorted({hit.channel for hit in strike.hits}):
+    for channel in sorted({hit.channel for hit in strike.hits if only in (None, hit.channel)}):
         sensor = setup.sensor(channel)
-        hits = sorted((hit for hit in strike.hits if hit.channel == channel), key=_start_s)
+        hits = sorted((hit for hit in strike.hits if hit.channel == channel), key=start_of)
         traces = tuple(Trace.of(hit, sensor, zero_s, band) for hit in hits if hit.samples.size)
         if traces:
-            lanes.append(Lane(sensor.title, channel, traces, is_calibrated(hits[0], sensor)))
+            caption = _level(traces[0].peak) if is_calibrated(hits[0], sensor) else ""
+            lanes.append(Lane(sensor.title, channel, traces, caption))
         else:
-            crossing_s = _start_s(hits[0]) - zero_s
+            crossing_s = start_of(hits[0]) - zero_s
             lanes.append(
-                Lane(sensor.title, channel, (), arrival_s=crossing_s, remark="no waveform")
+                Lane(sensor.title, channel, (), arrival_s=crossing_s, caption="no waveform")
             )
     return lanes
 
@@ -118,8 +115,10 @@ def with_marks(lane: Lane, strike: Strike, setup: Setup) -> Lane:
     )
 
 
-def marked_lanes(strike: Strike, setup: Setup, band: Band = FULL_BAND) -> list[Lane]:
-    return [with_marks(lane, strike, setup) for lane in lanes_of(strike, setup, band)]
+def marked_lanes(
+    strike: Strike, setup: Setup, band: Band = FULL_BAND, only: int | None = None
+) -> list[Lane]:
+    return [with_marks(lane, strike, setup) for lane in lanes_of(strike, setup, band, only)]
 
 
 def overlaid(lanes: list[Lane], others: list[Lane]) -> list[Lane]:
@@ -135,5 +134,11 @@ def overlaid(lanes: list[Lane], others: list[Lane]) -> list[Lane]:
     return [replace(lane, behind=lane.behind + moved.get(lane.channel, ())) for lane in lanes]
 
 
-def _start_s(hit: Hit) -> float:
+def _level(volts: float) -> str:
+    scale, unit = (1, "V") if volts >= 1 else (1e3, "mV") if volts >= 1e-3 else (1e6, "µV")
+    return f"{volts * scale:.3g} {unit}"
+
+
+def start_of(hit: Hit) -> float:
+    """The first sample or, without a waveform, the time stamp."""
     return hit.start_s if hit.samples.size or hit.crossing_s is None else hit.crossing_s

@@ -8,7 +8,6 @@ from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QImage, QMouseEvent, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QMenu, QWidget
 
-from pilehit.engine.jobs import T
 from pilehit.engine.labels import Label
 from pilehit.engine.positions import Position
 from pilehit.engine.setup import Setup
@@ -17,7 +16,7 @@ from pilehit.gui.widgets.basics import as_markup, counted
 from pilehit.gui.widgets.images import image_of, offer_to_save
 from pilehit.gui.widgets.pile_layout import Layout
 from pilehit.gui.widgets.pile_painter import LINE_HEIGHT, PilePainter
-from pilehit.gui.widgets.places import Place, Places, describe
+from pilehit.gui.widgets.places import Place, Places, describe, thinned
 
 REACH = 8  # pixels within which a click means a mark
 MOST_MARKS = 500  # of one kind; more would only cover each other, so they are thinned evenly
@@ -48,6 +47,7 @@ class PileDrawing(QWidget):
         self._drawn: tuple[Layout, QPixmap] | None = None
         self._marks: list[tuple[QPointF, Place | Prediction]] = []
         self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setAccessibleName("Drawing of the pile")
         self.setMinimumSize(170, 200)
@@ -93,8 +93,8 @@ class PileDrawing(QWidget):
         if self._drawn and self._drawn[1].size() == self.size() * ratio:
             return self._drawn
         planned = [Place.of(step.label) for step in self._setup.plan]
-        places = _thinned(list(dict.fromkeys([*planned, *self.places.strikes])))
-        predictions = _thinned(self._predictions)
+        places = thinned(list(dict.fromkeys([*planned, *self.places.strikes])), MOST_MARKS)
+        predictions = thinned(self._predictions, MOST_MARKS)
         points, predicted = [place.label for place in places], [p.position for p in predictions]
         layout = Layout(self._setup, points, predicted, QRectF(self.rect()))
         picture = QPixmap(self.size() * ratio)
@@ -143,7 +143,7 @@ class PileDrawing(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         layout, picture = self._backdrop()
-        labels, chosen = self.places.labels, _thinned(self._selection)
+        labels, chosen = self.places.labels, thinned(self._selection, MOST_MARKS)
         with PilePainter(self, layout, self.colours) as painter:
             painter.drawPixmap(0, 0, picture)
             for place in {Place.of(labels[strike]) for strike in chosen if strike < len(labels)}:
@@ -204,7 +204,3 @@ class PileDrawing(QWidget):
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         offer_to_save(menu, self)
         menu.popup(event.globalPos())
-
-
-def _thinned(marks: Sequence[T]) -> Sequence[T]:
-    return marks[:: len(marks) // MOST_MARKS + 1]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import compress, count
 from typing import NamedTuple
 
+from pilehit.engine.jobs import T
 from pilehit.engine.labels import Label
 from pilehit.engine.positions import COORDINATES, Axis, Position
 from pilehit.engine.setup import Setup
@@ -69,3 +70,13 @@ def describe(label: Label, setup: Setup) -> str:
     """A place in words, such as "P3, side A, height 150 cm"."""
     names = [label.point, label.pile and f"pile {label.pile}", label.side and f"side {label.side}"]
     return ", ".join(part for part in [*names, *lengths(label.position, setup)] if part)
+
+
+def has_places(setup: Setup, labels: Sequence[Label]) -> bool:
+    """False for a session that is about states alone."""
+    return bool(setup.axes) or not any(map(operator.attrgetter("state"), labels))
+
+
+def thinned(items: Sequence[T], most: int) -> Sequence[T]:
+    """At most so many, evenly spread."""
+    return items[:: (len(items) - 1) // most + 1 or 1]

@@ -5,13 +5,21 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QContextMenuEvent, QImage
+from PySide6.QtGui import QContextMenuEvent, QImage, QPolygonF
 from PySide6.QtWidgets import QMenu
 
 from pilehit.engine.arrays import Floats
 from pilehit.gui import theme
 from pilehit.gui.widgets.basics import as_markup
 from pilehit.gui.widgets.images import image_of, offer_to_save
+
+
+def polygon(x: Floats, y: Floats) -> QPolygonF:
+    """Pixels as QPainter takes them, without a Python object for each."""
+    points = pg.functions.create_qpolygonf(len(x))
+    if len(x):  # an empty polygon has no memory to write to
+        pg.functions.ndarray_from_qpolygonf(points).T[:] = x, y
+    return points
 
 
 class Plot(pg.PlotWidget):

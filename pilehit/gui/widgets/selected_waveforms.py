@@ -33,7 +33,7 @@ class SelectedWaveforms(View):
 
     def set_band(self, band: Band) -> None:
         self.band = band
-        self.refresh(Topic.SETUP)
+        self.invalidate()
 
     def refresh(self, changed: Topic) -> None:
         current = self.document.current

@@ -17,8 +17,8 @@ from pilehit.gui.widgets import dialogs
 from pilehit.gui.widgets.table_model import Column, TableModel, in_order
 
 MEASURED_LINES = 30
-CELL_PADDING = 14
-NARROW_COLUMN = 70  # a column gives up width only beyond this
+CELL_PADDING = 18
+NARROW_COLUMN = 48  # a column gives up width only beyond this
 Select = QItemSelectionModel.SelectionFlag
 
 
@@ -46,7 +46,6 @@ class Table(QTableView):
         # Sharing our selection, the header would ask every selected cell for its flags.
         header.setSelectionModel(QItemSelectionModel(self.cells, self))
         header.setMinimumSectionSize(24)
-        header.setTextElideMode(Qt.TextElideMode.ElideRight)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         header.setSortIndicatorClearable(True)
         header.sectionPressed.disconnect()
@@ -135,7 +134,7 @@ class Table(QTableView):
     def _wished_width(self, column: Column) -> int:
         rows = self.cells.rows
         sample = [*rows[:: len(rows) // MEASURED_LINES + 1].tolist(), *rows[-1:].tolist()]
-        texts = {column.title, *map(column.text, sample)}
+        texts = {*column.title.split("\n"), *map(column.text, sample)}
         return CELL_PADDING + max(map(self.fontMetrics().horizontalAdvance, texts))
 
     def _share_width(self) -> None:
@@ -175,7 +174,7 @@ class Table(QTableView):
         """Put the header and the selected rows, or all, on the clipboard for a spreadsheet."""
         rows, columns = self.cells.rows, self.cells.columns
         chosen = rows[np.isin(rows, self._selected)] if len(self._selected) else rows
-        lines = [[column.title for column in columns]]
+        lines = [[column.heading for column in columns]]
         lines += [[column.text(row) for column in columns] for row in chosen.tolist()]
         QApplication.clipboard().setText("".join("\t".join(line) + "\n" for line in lines))
 
@@ -196,4 +195,4 @@ def _save(path: Path, columns: Sequence[Column], rows: Iterable[int]) -> Job[Non
     from pilehit.io.tables.writing import write_table
 
     yield Progress(None)
-    write_table(path, [c.title for c in columns], ([c.value(r) for c in columns] for r in rows))
+    write_table(path, [c.heading for c in columns], ([c.value(r) for c in columns] for r in rows))

@@ -1,7 +1,6 @@
 """A table model that asks for a cell only when it is drawn."""
 
 import math
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -12,6 +11,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, QPersisten
 from PySide6.QtGui import QColor
 
 from pilehit.engine.arrays import Ints
+from pilehit.engine.ordering import natural_key
 from pilehit.gui import theme
 from pilehit.gui.widgets.basics import as_markup
 
@@ -33,6 +33,11 @@ class Column:
     value: Callable[[int], Any]  # of a row; None and NaN show as empty
     format: str = ""  # of a number, such as ".1f"; such a column is aligned to the right
     edit: Callable[[int, str], object] | None = None  # takes the row and what was typed
+
+    @property
+    def heading(self) -> str:
+        """The title on one line."""
+        return self.title.replace("\n", " ")
 
     def text(self, row: int) -> str:
         value = self.value(row)
@@ -109,11 +114,11 @@ def in_order(rows: Ints, column: Column, descending: bool) -> Ints:
 
 
 @lru_cache(maxsize=4096)
-def _natural(value: object) -> tuple[bool, float, str]:
+def _natural(value: object) -> tuple[bool, object]:
     try:
-        return False, float(str(value)), ""
+        return False, float(str(value))
     except ValueError:
-        return True, 0, re.sub(r"\d+", lambda digits: digits[0].zfill(12), str(value).casefold())
+        return True, natural_key(str(value))
 
 
 def _is_missing(value: object) -> bool:

@@ -10,7 +10,7 @@ from PySide6.QtGui import QMouseEvent, QPainter
 from pilehit.engine.setup import Setup
 from pilehit.engine.strikes import Strike
 from pilehit.gui.widgets.lanes import Lane, Trace, marked_lanes
-from pilehit.gui.widgets.plot import Plot
+from pilehit.gui.widgets.plot import Plot, polygon
 
 GUTTER = 84  # for the lanes' names
 FILL = 0.46  # of a lane's height, on either side of its middle
@@ -21,22 +21,22 @@ Align = Qt.AlignmentFlag
 class Waveforms(Plot):
     """pyqtgraph zooms and draws the axis. The lanes are painted directly, which is far quicker."""
 
+    QUANTITY = "Time"
     arrival_moved = Signal(int, float)  # a channel, and seconds from its hit's first sample
 
     def __init__(self) -> None:
-        super().__init__("Time (ms)")
+        super().__init__(self.QUANTITY)
         self.lanes: Sequence[Lane] = ()
         self.message = ""  # stands in for lanes where there are none
         self.arrivals_movable = False
         self.cursors_s: list[float] = []
-        self._whole_s = (0.0, 1.0)
+        self.extent = 0.0  # of the axis, from zero
         self._mouse_s: float | None = None
         self._pressed: QPointF | None = None
         self._dragged: int | None = None
         self._box = self.plotItem.getViewBox()
         self._box.setMouseEnabled(y=False)
         self._box.disableAutoRange()
-        self._box.setXRange(*self._whole_s, padding=0)
         self._box.sigXRangeChanged.connect(self._repaint)
         self.plotItem.hideAxis("left")
         self.plotItem.layout.setContentsMargins(GUTTER, 4, 14, 2)
@@ -50,20 +50,20 @@ class Waveforms(Plot):
         self.lanes, self.message, self._dragged = lanes, message, None
         times_s = [time for lane in lanes for t in lane.traces for time in (t.start_s, t.end_s)]
         times_s += [1.1 * lane.arrival_s for lane in lanes if lane.arrival_s and not lane.traces]
-        whole_s = (0.0, max(times_s, default=0) or 0.001)
-        if lanes and whole_s != self._whole_s:
+        extent = max(times_s, default=0) or 0.001
+        if lanes and extent != self.extent:
             from_s, to_s = self._box.viewRange()[0]
-            was_zoomed = to_s - from_s < 0.999 * self._whole_s[1]
-            self._whole_s = whole_s
-            self._box.setLimits(xMin=0, xMax=whole_s[1], minXRange=whole_s[1] * 1e-7)
-            self.plotItem.getAxis("bottom").setScale(self._unit()[0])
-            self.set_titles(f"Time ({self._unit()[1]})", "")
+            was_zoomed = to_s - from_s < 0.999 * self.extent
+            self.extent = extent
+            self._box.setLimits(xMin=0, xMax=extent, minXRange=extent * 1e-7)
+            self.plotItem.getAxis("bottom").setScale(self.unit()[0])
+            self.set_titles(f"{self.QUANTITY} ({self.unit()[1]})", "")
             if not was_zoomed:
                 self.show_all()
         self._repaint()
 
     def show_all(self) -> None:
-        self._box.setXRange(*self._whole_s, padding=0)
+        self._box.setXRange(0, self.extent, padding=0)
 
     def zoom(self, factor: float) -> None:
         """Narrow or widen the view around the arrivals."""
@@ -78,8 +78,13 @@ class Waveforms(Plot):
         height = frame.height() / len(self.lanes)
         return QRectF(frame.left(), frame.top() + number * height, frame.width(), height)
 
-    def _unit(self) -> tuple[float, str]:
-        return (1, "s") if self._whole_s[1] > 2 else (1000, "ms")
+    def unit(self) -> tuple[float, str]:
+        """What the axis is multiplied by for display, and the unit that this gives."""
+        return (1, "s") if self.extent > 2 else (1000, "ms")
+
+    def between(self, gap: float) -> str:
+        """What else the distance between two cursors tells."""
+        return f", {1 / gap:,.1f} Hz"
 
     def _repaint(self) -> None:
         self.viewport().update()
@@ -105,9 +110,12 @@ class Waveforms(Plot):
         if number % (int(metrics.height() / box.height()) + 1):
             return
         lines = [(lane.name, self.colours.text)]
-        if lane.caption and box.height() > 2 * metrics.height():
+        if (lane.remark or lane.caption) and box.height() > 2 * metrics.height():
             lines.append(
-                (lane.caption, self.colours.warning if lane.remark else self.colours.muted)
+                (
+                    lane.remark or lane.caption,
+                    self.colours.warning if lane.remark else self.colours.muted,
+                )
             )
         y = box.center().y() - len(lines) * metrics.height() / 2 + metrics.ascent()
         for text, colour in lines:
@@ -146,10 +154,8 @@ class Waveforms(Plot):
         from_s, to_s = self._box.viewRange()[0]
         columns = max(int(box.width() * self.devicePixelRatioF()), 1)
         times_s, volts = trace.between(from_s, to_s, columns)
-        line = pg.functions.create_qpolygonf(len(volts))
-        points = pg.functions.ndarray_from_qpolygonf(line)
-        points[:, 0] = box.left() + (times_s - from_s) * (box.width() / (to_s - from_s))
-        points[:, 1] = box.center().y() - volts * per_volt
+        x = box.left() + (times_s - from_s) * (box.width() / (to_s - from_s))
+        line = polygon(x, box.center().y() - volts * per_volt)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(volts) < columns)
         painter.drawPolyline(line)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
@@ -167,10 +173,10 @@ class Waveforms(Plot):
 
     def reading(self, times_s: Sequence[float]) -> str:
         """The cursors' times and, for two, the time between them and its frequency."""
-        scale, unit = self._unit()
+        scale, unit = self.unit()
         text = " to ".join(f"{time_s * scale:.5g} {unit}" for time_s in times_s)
         if len(times_s) == 2 and (gap_s := abs(times_s[1] - times_s[0])):
-            text += f": {gap_s * scale:.4g} {unit} apart, {1 / gap_s:,.1f} Hz"
+            text += f": {gap_s * scale:.4g} {unit} apart{self.between(gap_s)}"
         return text
 
     def _time_s(self, event: QMouseEvent) -> float:

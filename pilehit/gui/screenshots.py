@@ -1,0 +1,68 @@
+"""A picture of every view, as a laptop shows it."""
+
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from PySide6.QtCore import QEvent, QSettings
+from PySide6.QtWidgets import QApplication
+
+from pilehit.engine.errors import UserError
+from pilehit.engine.jobs import finish
+from pilehit.gui.views import VIEWS
+from pilehit.gui.window import LAPTOP, Window
+from pilehit.io.demo import write_demo
+from pilehit.io.importing import Request, import_into
+from pilehit.io.locating import train_locator
+from pilehit.io.session import Session, SessionReadOnly, is_session
+
+QUIET_TURNS = 10  # of the event loop with no job running, after which a view counts as complete
+
+
+def save_screenshots(source: Path | None, folder: Path) -> list[Path]:
+    with TemporaryDirectory() as scratch, _open(source, Path(scratch)) as session:
+        folder.mkdir(parents=True, exist_ok=True)
+        # The user's recent files and colours are neither shown nor changed.
+        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, scratch)
+        window = Window()
+        try:
+            window.resize(LAPTOP)
+            window.show()
+            paths = [_save(window, folder / "start.png")]
+            window.show_session(session)
+            for title, (name, _) in VIEWS.items():
+                window.document.view_requested.emit(title)
+                paths.append(_save(window, folder / f"{name}.png"))
+            return paths
+        finally:
+            window.close_session()
+            window.close()
+            window.deleteLater()
+
+
+def _open(source: Path | None, scratch: Path) -> Session:
+    """A session as it is; a recording or the demo by way of a temporary one."""
+    if source is None:
+        session = Session.open(finish(write_demo(scratch / "Simulated demo.h5")), writable=True)
+        finish(train_locator(session))
+        return session
+    if not is_session(source):
+        with Session.create(scratch / f"{source.stem}.h5") as session:
+            finish(import_into(session, Request((source,))))
+        source = session.path
+    try:
+        return Session.open(source, writable=True)
+    except SessionReadOnly:
+        return Session.open(source)
+
+
+def _save(window: Window, path: Path) -> Path:
+    quiet = 0
+    while quiet < QUIET_TURNS:
+        time.sleep(0.005)
+        QApplication.processEvents()
+        QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+        quiet = 0 if window.document and window.document.workers.running else quiet + 1
+    if not window.grab().save(str(path)):
+        raise UserError(f"{path}: the picture could not be written")
+    return path

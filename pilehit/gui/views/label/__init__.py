@@ -1,0 +1,5 @@
+"""The Label tab: label the strikes, and review what was recorded."""
+
+from pilehit.gui.views.label.view import LabelView
+
+__all__ = ["LabelView"]

@@ -1,0 +1,126 @@
+"""Any hit parameter against any other, or against time or position, for the whole session."""
+
+from array import array
+from collections import defaultdict
+from dataclasses import dataclass
+
+import numpy as np
+
+from pilehit.engine.arrays import Floats, Ints
+from pilehit.engine.jobs import Job, Progress
+from pilehit.gui.document import Document, Topic
+from pilehit.gui.view import View
+from pilehit.gui.views.label.parameters import measure
+from pilehit.gui.widgets.basics import clipped_label, column, row, text_label
+from pilehit.gui.widgets.fields import Choice, sensor_entries
+from pilehit.gui.widgets.scatter import Scatter
+from pilehit.gui.workers import Worker
+from pilehit.io.session import Session
+
+STRIKE, TIME, CHANNEL = "Strike number", "Time (s)", "Channel"
+HINT = "Click a dot, or drag a box, to select strikes. Selected ones are large squares."
+
+
+@dataclass(frozen=True)
+class Measured:
+    """A row for each hit, or for each strike of ready-made features."""
+
+    strikes: Ints
+    columns: dict[str, Floats]
+
+
+class AllHits(View):
+    watches = Topic.ALL & ~Topic.ENTRIES
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._measured = Measured(np.arange(0), {})
+        self._basis: object = None
+        self._worker: Worker | None = None
+        self.plot, self.hint = Scatter(), clipped_label(HINT, "muted")
+        self.plot.picked.connect(self._select)
+        self.upright, self.level, self.sensor = (
+            Choice(name, self._draw) for name in ("Plot", "Against", "Sensor")
+        )
+        controls = row(
+            self.upright, text_label("against"), self.level, text_label("for"), self.sensor
+        )
+        for choice in (self.upright, self.level):
+            controls.setStretchFactor(choice, 1)
+        self.setLayout(column(controls, self.plot, self.hint))
+
+    def refresh(self, changed: Topic) -> None:
+        session = self.document.session
+        basis = len(session.labels), session.hit_count, session.setup.sensors
+        if basis != self._basis or Topic.ARRIVALS in changed:
+            self._basis = basis
+            self._measure()
+        elif changed == Topic.SELECTION:
+            self._mark()
+        else:
+            self._show(self._measured)
+
+    def _measure(self) -> None:
+        if self._worker:
+            self._worker.cancel()
+        self._worker = self.document.run("Measuring hits", _measure(self.document.session))
+        self._worker.finished.connect(self._show)
+        self._worker.cancelled.connect(self._forget)
+
+    def _forget(self) -> None:
+        if self.sender() is self._worker:
+            self._basis = None
+            self.hint.setText("Measuring was cancelled. Select a strike to start it again.")
+
+    def _show(self, measured: Measured) -> None:
+        self._measured = measured
+        setup = self.document.session.setup
+        general = [*(axis.title for axis in setup.axes), STRIKE, TIME]
+        self.upright.offer([(name, name) for name in [*measured.columns, *general]])
+        self.level.offer([(name, name) for name in [*general, *measured.columns]])
+        self.sensor.offer([("all sensors", None), *sensor_entries(setup)])
+        self.hint.setText(HINT)
+        self._draw()
+
+    def _values(self, name: str) -> Floats:
+        session, strikes = self.document.session, self._measured.strikes
+        if name in self._measured.columns:
+            return self._measured.columns[name]
+        for axis in session.setup.axes:
+            if axis.title == name:
+                metres = [label.position.get(axis.name, np.nan) for label in session.labels]
+                return axis.from_metres(np.array(metres)[strikes])
+        return session.times_s[strikes] if name == TIME else strikes + 1.0
+
+    def _draw(self) -> None:
+        x, y = self._values(self.level.value), self._values(self.upright.value)
+        if self.sensor.value and CHANNEL in self._measured.columns:
+            y = np.where(self._values(CHANNEL) == self.sensor.value, y, np.nan)
+        self.plot.set_titles(self.level.currentText(), self.upright.currentText())
+        self.plot.show_dots(x, y)
+        self._mark()
+
+    def _mark(self) -> None:
+        self.plot.mark(np.isin(self._measured.strikes, self.document.selection))
+
+    def _select(self, dots: Ints) -> None:
+        self.document.select(np.unique(self._measured.strikes[dots]).tolist())
+
+
+def _measure(session: Session) -> Job[Measured]:
+    setup, strikes, owners = session.setup, session.strikes, array("q")
+    cells: dict[str, tuple[array, array]] = defaultdict(lambda: (array("q"), array("d")))
+    for index, strike in enumerate(strikes):
+        yield Progress(index / len(strikes))
+        rows = [measure(hit, strike, setup) | {CHANNEL: hit.channel} for hit in strike.hits]
+        if features := strike.features:
+            rows.append(dict(zip(features.names, features.values.tolist(), strict=True)))
+        for values in rows:
+            for name, value in values.items():
+                cells[name][0].append(len(owners))
+                cells[name][1].append(value)
+            owners.append(index)
+    columns = {name: np.full(len(owners), np.nan) for name in cells}
+    for name, (places, numbers) in cells.items():
+        columns[name][np.asarray(places)] = numbers
+    return Measured(np.asarray(owners), columns)

@@ -1,0 +1,131 @@
+"""The fields of the selected strikes' label."""
+
+from collections.abc import Sequence
+from functools import partial
+from itertools import pairwise
+from operator import attrgetter
+
+from PySide6.QtCore import QEvent, QObject, QStringListModel, Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QCompleter, QGridLayout, QPushButton
+
+from pilehit.engine.labels import Label
+from pilehit.engine.positions import COORDINATES, Axis
+from pilehit.gui.document import Document, Topic
+from pilehit.gui.view import View
+from pilehit.gui.views.label.labeller import TEXT_TITLES, Labeller
+from pilehit.gui.widgets.basics import card, clipped_label, column, counted, row, text_label
+from pilehit.gui.widgets.fields import Field, coordinate, number_text
+from pilehit.gui.widgets.places import axes_of
+
+SUGGESTED = ("point", "state", "setup")
+ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+
+
+class LabelEditor(View):
+    """A field is saved for all selected strikes at once, and leaves their other fields alone."""
+
+    watches = Topic.LABELS | Topic.SETUP | Topic.SELECTION
+    entered = Signal(object)  # the Field in which Enter was pressed
+    left = Signal()
+
+    def __init__(self, document: Document, *buttons: QPushButton) -> None:
+        super().__init__(document)
+        self._labeller = Labeller(document)
+        self._strikes: Sequence[int] = ()
+        self._axes: dict[str, Axis] = {}
+        names = ["point", "side", *COORDINATES, "pile", "state", "setup", "note"]
+        self.fields = {name: Field(name, partial(self._save, name)) for name in names}
+        self._titles = {name: text_label(TEXT_TITLES.get(name, ""), "muted") for name in names}
+        self._suggestions = {name: QStringListModel(self) for name in SUGGESTED}
+        for name, suggestions in self._suggestions.items():
+            completer = QCompleter(suggestions, self)
+            completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+            self.fields[name].setCompleter(completer)
+        for field in self.fields.values():
+            field.installEventFilter(self)
+            field.setReadOnly(not document.session.writable)
+        self.heading = clipped_label(role="heading")
+        top = row(self.heading, *buttons)
+        top.setStretch(0, 1)
+        self._grid = QGridLayout()
+        self._grid.setVerticalSpacing(2)
+        self.setLayout(column(card("", top, self._grid)))
+
+    def refresh(self, changed: Topic) -> None:
+        session = self.document.session
+        if Topic.SETUP in changed:
+            self._lay_out(axes_of(session.setup))
+        if Topic.SELECTION in changed:
+            for field in self.fields.values():
+                field.commit()  # to the strikes for which it was typed
+        self._strikes = self.document.selection
+        chosen = list(map(session.labels.__getitem__, self._strikes))
+        labels = list(dict(zip(map(id, chosen), chosen, strict=True)).values())
+        for name in (*TEXT_TITLES, *self._axes):
+            field, common = self.fields[name], self._common(name, labels)
+            field.setEnabled(bool(labels))
+            field.setPlaceholderText("various" if common is None else "")
+            field.show_value(common or "")
+            if field.hasFocus() and Topic.SELECTION in changed:
+                field.selectAll()
+        self.heading.setText(self._heading(labels))
+
+    def _common(self, name: str, labels: Sequence[Label]) -> str | None:
+        """The text that all the labels share, or None."""
+        if name in self._axes:
+            is_shared = len({label.position.get(name) for label in labels}) <= 1
+            text = number_text(coordinate(labels[0].position, self._axes[name])) if labels else ""
+            return text if is_shared else None
+        texts = set(map(attrgetter(name), labels))
+        return None if len(texts) > 1 else "".join(texts)
+
+    def _heading(self, labels: Sequence[Label]) -> str:
+        if len(self._strikes) != 1:
+            return f"{counted(len(self._strikes), 'strike')} selected"
+        return f"Strike {self._strikes[0] + 1}" + (", excluded" if labels[0].excluded else "")
+
+    def _lay_out(self, axes: Sequence[Axis]) -> None:
+        self._axes = {axis.name: axis for axis in axes}
+        for axis in axes:
+            self._titles[axis.name].setText(axis.title)
+        lines = (["point", "side", *self._axes, "pile"], ["state", "setup", "note"])
+        for name, field in self.fields.items():
+            for widget in (self._titles[name], field):
+                self._grid.removeWidget(widget)
+                widget.setParent(self._grid.parentWidget())
+                widget.setVisible(name in lines[0] + lines[1])
+        for line, names in enumerate(lines):
+            for place, name in enumerate(names):
+                span = len(lines[0]) - place if name == "note" else 1
+                self._grid.addWidget(self._titles[name], 2 * line, place, 1, span)
+                self._grid.addWidget(self.fields[name], 2 * line + 1, place, 1, span)
+        for first, second in pairwise(lines[0] + lines[1]):
+            self.setTabOrder(self.fields[first], self.fields[second])
+
+    def _save(self, name: str, text: str) -> bool:
+        if name in self._axes:
+            return self._labeller.type_coordinate(self._strikes, self._axes[name], text)
+        return self._labeller.type_text(self._strikes, name, text)
+
+    def eventFilter(self, field: QObject, event: QEvent) -> bool:
+        if not isinstance(field, Field):
+            return False
+        if event.type() is QEvent.Type.FocusIn and field.accessibleName() in SUGGESTED:
+            self._suggest(field.accessibleName())
+        if event.type() is QEvent.Type.KeyPress and isinstance(event, QKeyEvent):
+            if event.key() in ENTER:
+                self.entered.emit(field)
+                return True
+            if event.key() == Qt.Key.Key_Escape:
+                field.revert()
+                self.left.emit()
+                return True
+        return False
+
+    def _suggest(self, name: str) -> None:
+        session = self.document.session
+        labels = [*session.labels, *(step.label for step in session.setup.plan)]
+        known = sorted(set(map(attrgetter(name), labels)) - {""})
+        if known != self._suggestions[name].stringList():
+            self._suggestions[name].setStringList(known)

@@ -1,0 +1,142 @@
+"""The selected strike in numbers."""
+
+import numpy as np
+
+from pilehit.engine.jobs import Job, Progress
+from pilehit.engine.setup import Setup
+from pilehit.engine.signals.arrivals import pick_arrival
+from pilehit.engine.signals.levels import is_calibrated
+from pilehit.engine.signals.parameters import PARAMETERS, hit_parameters, recomputed_parameters
+from pilehit.engine.strikes import Features, Hit, Strike
+from pilehit.gui.document import Document
+from pilehit.gui.views.label.panel import StrikePanel
+from pilehit.gui.widgets.basics import clipped_label, column, row
+from pilehit.gui.widgets.lanes import start_of
+from pilehit.gui.widgets.plot import Plot
+from pilehit.gui.widgets.table import Table
+from pilehit.gui.widgets.table_model import Column
+from pilehit.gui.workers import call
+from pilehit.io.session import Session
+
+ARRIVAL = "Arrival (ms)"
+KEY_PARAMETERS = (
+    "amplitude_db",
+    "rise_time_s",
+    "duration_s",
+    "counts",
+    "energy_j",
+    "peak_frequency_hz",
+)
+UNCALIBRATED = "* Uncalibrated: give the gain and full scale in Set up for true levels."
+Rows = list[tuple[str, dict[str, float]]]
+
+
+def measure(hit: Hit, strike: Strike, setup: Setup) -> dict[str, float]:
+    """A hit's parameters by their headings, and its arrival on the waveforms' time axis."""
+    values = hit_parameters(hit, setup.sensor(hit.channel))
+    shown = {p.heading: values[n] * p.per_si for n, p in PARAMETERS.items() if n in values}
+    arrival_s = pick_arrival(hit) if hit.samples.size else 0.0
+    lead_s = start_of(hit) - min(map(start_of, strike.hits))
+    return {ARRIVAL: np.nan if arrival_s is None else 1e3 * (lead_s + arrival_s)} | shown
+
+
+class KeyParameters(StrikePanel):
+    """A row for each hit."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.table, self.footnote = Table("hit parameters"), clipped_label(UNCALIBRATED, "muted")
+        self.table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 4)
+        layout = column(self.table, self.footnote)
+        layout.setSpacing(2)
+        self.setLayout(layout)
+        self.show_result(None)
+
+    def work(self, strike: int) -> Job[Rows]:
+        return _key_rows(self.session, strike)
+
+    def show_result(self, result: Rows | None) -> None:
+        rows = result or []
+
+        def of(heading: str) -> Column:
+            words = heading.replace("Absolute e", "E").replace(" (", "\n(")
+            return Column(words, lambda row: rows[row][1].get(heading), ".5g")
+
+        headings = [ARRIVAL, *(PARAMETERS[name].heading for name in KEY_PARAMETERS)]
+        columns = [Column("Sensor", lambda row: rows[row][0]), *map(of, headings)]
+        self.table.show_columns(columns, len(rows))
+        self.footnote.setVisible(any(name.endswith(" *") for name, _ in rows))
+
+
+def _key_rows(session: Session, index: int) -> Job[Rows]:
+    strike, setup, rows = session.strikes[index], session.setup, []
+    for hit in sorted(strike.hits, key=lambda hit: (hit.channel, hit.start_s)):
+        yield Progress(None)
+        sensor = setup.sensor(hit.channel)
+        name = sensor.title + ("" if is_calibrated(hit, sensor) else " *")
+        rows.append((name, measure(hit, strike, setup)))
+    return rows
+
+
+class Details(StrikePanel):
+    """All that is known of one hit, the instrument's values beside ours."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.table, self.caption = Table("details of the hit"), clipped_label(role="muted")
+        controls = row(self.offer_sensors(), self.caption)
+        controls.setStretch(1, 1)
+        self.setLayout(column(controls, self.table))
+
+    def work(self, strike: int) -> Job[tuple[str, list]]:
+        assert self.sensor
+        return call(_details, self.session, strike, self.sensor.value)
+
+    def show_result(self, result: tuple[str, list] | None) -> None:
+        caption, rows = result or ("Select a strike.", [])
+        self.caption.setText(caption)
+        columns = [Column("Parameter", lambda row: rows[row][0])]
+        columns.append(Column("From the waveform", lambda row: rows[row][1], ".6g"))
+        if any(np.isfinite(stored) for *_, stored in rows):
+            columns.append(Column("Stored by the instrument", lambda row: rows[row][2], ".6g"))
+        self.table.show_columns(columns, len(rows))
+
+
+def _details(session: Session, index: int, channel: int) -> tuple[str, list]:
+    strike = session.strikes[index]
+    if (hit := strike.hit(channel)) is None:
+        return "This sensor did not record the selected strike.", []
+    sensor = session.setup.sensor(channel)
+    sources = recomputed_parameters(hit, sensor), hit.stored
+    rows = [
+        (parameter.heading, *(values.get(name, np.nan) * parameter.per_si for values in sources))
+        for name, parameter in PARAMETERS.items()
+        if any(name in values for values in sources)
+    ]
+    facts = [strike.file, f"{hit.samples.size:,} samples at {hit.rate_hz:,.0f} Hz"]
+    facts[1] = facts[1] if hit.samples.size else "no waveform"
+    facts += [] if is_calibrated(hit, sensor) else ["levels uncalibrated"]
+    return " · ".join(filter(None, facts)), rows
+
+
+class FeaturePanel(StrikePanel):
+    """A row of ready-made features."""
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.plot, self.table = Plot("Feature number", "Value"), Table("features")
+        self._curve = self.plot.plot(pen=self.plot.colours.accent, connect="finite")
+        self.setLayout(column(self.plot, self.table))
+
+    def work(self, strike: int) -> Job[Features | None]:
+        return call(lambda: self.session.strikes[strike].features)
+
+    def show_result(self, result: Features | None) -> None:
+        names, values = (result.names, result.values) if result else ((), np.empty(0))
+        self._curve.setData(np.arange(1, len(values) + 1), values)
+        columns = [
+            Column("Number", lambda row: row + 1, "d"),
+            Column("Feature", names.__getitem__),
+            Column("Value", values.item, ".6g"),
+        ]
+        self.table.show_columns(columns, len(names))

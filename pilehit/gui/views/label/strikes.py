@@ -1,0 +1,155 @@
+"""The table of strikes, with its search and filter."""
+
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from operator import attrgetter
+
+import numpy as np
+from PySide6.QtWidgets import QLineEdit, QTableView, QWidget
+
+from pilehit.engine.arrays import Ints
+from pilehit.engine.labels import TEXT_BYTES, Label
+from pilehit.engine.positions import Axis
+from pilehit.gui.document import Document, Topic
+from pilehit.gui.view import View
+from pilehit.gui.views.label.labeller import TEXT_TITLES, Labeller
+from pilehit.gui.widgets.basics import clipped_label, column, counted, row
+from pilehit.gui.widgets.fields import Choice, coordinate, number_text
+from pilehit.gui.widgets.places import axes_of, has_places
+from pilehit.gui.widgets.table import Table
+from pilehit.gui.widgets.table_model import Column
+
+
+def is_unlabelled(label: Label) -> bool:
+    return not (label.position or label.state or label.excluded)
+
+
+FILTERS: dict[str, Callable[[Label], object] | None] = {
+    "All strikes": None,
+    "Unlabelled": is_unlabelled,
+    "Labelled": lambda label: label.is_labelled and not label.excluded,
+    "Excluded": attrgetter("excluded"),
+    "With a note": attrgetter("note"),
+}
+texts_of = attrgetter(*TEXT_BYTES)
+
+
+class StrikeTable(View):
+    watches = Topic.STRIKES | Topic.LABELS | Topic.SETUP | Topic.SELECTION
+
+    def __init__(self, document: Document, beside_count: QWidget) -> None:
+        super().__init__(document)
+        self._labeller = Labeller(document)
+        self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
+        self.search.textChanged.connect(self._fill)
+        self.filter = Choice("Show", self._fill, letters=9)
+        self.filter.offer(list(FILTERS.items()))
+        self.table = Table("strikes")
+        triggers = QTableView.EditTrigger
+        self.table.setEditTriggers(triggers.DoubleClicked | triggers.EditKeyPressed)
+        self.table.cells.is_dimmed = lambda strike: document.session.labels[strike].excluded
+        self.table.rows_selected.connect(document.select)
+        self.search.returnPressed.connect(self._select_found)
+        self.count = clipped_label(role="muted")
+        self.setLayout(column(row(self.search, self.filter, beside_count), self.table, self.count))
+
+    def refresh(self, changed: Topic) -> None:
+        if changed != Topic.SELECTION:
+            self._fill()
+        self.table.select_rows(self.document.selection)
+
+    def after(self, strikes: Sequence[int]) -> Ints:
+        """The strikes that the table lists below these; all, if it does not list them."""
+        rows = self.table.cells.rows
+        return rows[np.flatnonzero(np.isin(rows, strikes)).max(initial=-1) + 1 :]
+
+    def before(self, strikes: Sequence[int]) -> Ints:
+        """Those above, the nearest first."""
+        rows = self.table.cells.rows
+        return rows[: np.flatnonzero(np.isin(rows, strikes)).min(initial=len(rows))][::-1]
+
+    def neighbours(self, strike: int) -> list[int]:
+        return [*self.after([strike])[:1].tolist(), *self.before([strike])[:1].tolist()]
+
+    def _select_found(self) -> None:
+        self.document.select(self.table.cells.rows)
+        self.table.setFocus()
+
+    def _fill(self) -> None:
+        labels, files = self.document.session.labels, self.document.session.files
+        rows: Sequence[int] = range(len(labels))
+        if passes := self.filter.value:
+            rows = [strike for strike in rows if passes(labels[strike])]
+        for word in self.search.text().casefold().split():
+            rows = _found(word, rows, labels, files, axes_of(self.document.session.setup))
+        self.table.show_columns(self._columns(labels, files), rows)
+        self.count.setText(_tally(labels, len(rows)))
+
+    def _columns(self, labels: Sequence[Label], files: Sequence[str]) -> list[Column]:
+        """Only those that tell something, so that the table stays narrow."""
+        session, labeller = self.document.session, self._labeller
+
+        def editable(title: str, value: Callable, style: str, edit: Callable) -> Column:
+            def apply(strike: int, text: str) -> None:
+                selection = self.document.selection
+                edit(selection if strike in selection else [strike], text=text)
+
+            return Column(
+                title, lambda s: value(labels[s]), style, apply if session.writable else None
+            )
+
+        def texts(*names: str) -> list[Column]:
+            return [
+                editable(TEXT_TITLES[n], attrgetter(n), "", partial(labeller.type_text, name=n))
+                for n in names
+                if any(map(attrgetter(n), labels)) or (n in ("point", "side") and axes)
+            ]
+
+        axes = axes_of(session.setup) if has_places(session.setup, labels) else ()
+        columns = [
+            Column("Strike", lambda strike: strike + 1, "d"),
+            *texts("pile", "point", "side"),
+        ]
+        for axis in axes:
+            edit = partial(labeller.type_coordinate, axis=axis)
+            columns.append(editable(axis.title, partial(_coordinate, axis), ".10g", edit))
+        columns += texts("state", "setup")
+        if any(map(attrgetter("excluded"), labels)):
+            columns.append(Column("Excluded", lambda strike: labels[strike].excluded))
+        columns += texts("note")
+        file_count, times_s = len(set(files)), session.times_s
+        if file_count < len(files) and np.ptp(times_s) > 0:
+            columns.append(Column("Time (s)", times_s.item, ".3f"))
+        if file_count > 1 or len(files) == 1:
+            columns.append(Column("File", files.__getitem__))
+        return columns
+
+
+def _coordinate(axis: Axis, label: Label) -> float | None:
+    return coordinate(label.position, axis)
+
+
+def _found(
+    word: str,
+    rows: Sequence[int],
+    labels: Sequence[Label],
+    files: Sequence[str],
+    axes: Sequence[Axis],
+) -> list[int]:
+    """A word may be part of any text, or the whole of a strike's number or coordinate."""
+    holds = cache(lambda text: word in text.casefold())
+    matches: dict[int, bool] = {}
+    for key, label in dict(zip(map(id, labels), labels, strict=True)).items():
+        numbers = (number_text(_coordinate(axis, label)) for axis in axes)
+        matches[key] = holds(" ".join(texts_of(label))) or word in numbers
+    number = int(word) - 1 if word.isdecimal() and len(word) < 10 else None
+    return [s for s in rows if s == number or matches[id(labels[s])] or holds(files[s])]
+
+
+def _tally(labels: Sequence[Label], shown: int) -> str:
+    excluded = sum(map(bool, map(attrgetter("excluded"), labels)))
+    unlabelled = sum(map(is_unlabelled, labels))
+    total = counted(len(labels), "strike")
+    parts = [total if shown == len(labels) else f"{shown:,} of {total} shown"]
+    parts.append(f"{unlabelled:,} unlabelled" if unlabelled else "none left to label")
+    return " · ".join(parts + ([f"{excluded:,} excluded"] if excluded else []))

@@ -1,0 +1,41 @@
+"""Labels from and to tables."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QApplication
+
+from pilehit.engine.edits import Change
+from pilehit.engine.errors import UserError
+from pilehit.gui.view import View
+from pilehit.gui.widgets import dialogs
+from pilehit.gui.widgets.basics import counted
+from pilehit.io.tables.labelling import Labelling, label_change, read_labels
+from pilehit.io.tables.reading import parse_table, read_table
+from pilehit.io.tables.table import Table
+
+
+def import_labels(view: View) -> None:
+    if path := dialogs.ask_open(view, "Import labels", dialogs.TABLES):
+        _apply(view, f"Labels from {path.name}", partial(read_table, path))
+
+
+def paste_labels(view: View) -> None:
+    _apply(view, "Paste labels", partial(parse_table, QApplication.clipboard().text()))
+
+
+def _apply(view: View, description: str, read: Callable[[], Table]) -> None:
+    document = view.document
+    outcome: list[Labelling] = []
+
+    def change() -> Change:
+        outcome.append(label_change(read_labels(read()), document.session))
+        return outcome[0].change
+
+    def tell(_: object) -> None:
+        matched, changed = outcome[0].matched, len(outcome[0].change.labels)
+        document.said.emit(f"The table names {counted(matched, 'strike')}; {changed:,} changed")
+        if outcome[0].warnings:
+            document.failed.emit(UserError("\n".join(outcome[0].warnings)))
+
+    document.edit_beside(description, change).finished.connect(tell)

@@ -1,0 +1,149 @@
+"""The fields that describe the test and the pile."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QFocusEvent
+from PySide6.QtWidgets import QFormLayout, QPlainTextEdit, QWidget
+
+from pilehit.engine.edits import Change
+from pilehit.engine.positions import UNITS_PER_METRE, Axis
+from pilehit.engine.presets import PAPER_SETUP
+from pilehit.engine.setup import Sensor
+from pilehit.gui.document import Document, Topic
+from pilehit.gui.view import View
+from pilehit.gui.views.setup.coordinates import KINDS, refuse_stranding, renamed, stranded
+from pilehit.gui.widgets import dialogs
+from pilehit.gui.widgets.basics import button, card, column, text_label
+from pilehit.gui.widgets.fields import Choice, Field, number_text, typed_number
+from pilehit.gui.widgets.places import axes_of
+
+TEXTS = {
+    "project": ("Project", ""),
+    "operator": ("Operator", ""),
+    "date": ("Date", ""),
+    "datum": ("Datum", "such as ground level"),
+}
+LENGTHS = {"pile_height_m": "Length (m)", "pile_diameter_m": "Diameter (m)"}
+PRESET_FIELDS = ("axes", "sensors", "plan", "pile_height_m", "pile_diameter_m", "datum")
+PRESET_TIP = "An 11 m pile with six sensors, and five strikes at five heights on four sides."
+TYPING_PAUSE_MS = 3000
+
+
+class Notes(QPlainTextEdit):
+    """Saved on leaving, and after a pause in typing."""
+
+    def __init__(self, save: Callable[[str], object]) -> None:
+        super().__init__(placeholderText="Weather, hammer, couplant, anything unusual")
+        self.setTabChangesFocus(True)
+        self.setAccessibleName("Notes")
+        self._pause = QTimer(self, singleShot=True, interval=TYPING_PAUSE_MS)
+        self._save = lambda: save(self.toPlainText())
+        self._pause.timeout.connect(self._save)
+        self.textChanged.connect(self._pause.start)
+
+    def show_value(self, text: str) -> None:
+        if not self._pause.isActive() and text != self.toPlainText():
+            self.setPlainText(text)
+            self._pause.stop()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        if self._pause.isActive():
+            self._pause.stop()
+            self._save()
+        super().focusOutEvent(event)
+
+
+class Description(View):
+    watches = Topic.SETUP
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.fields = {
+            name: Field(title, partial(self._save, name, title), hint)
+            for name, (title, hint) in TEXTS.items()
+        } | {
+            name: Field(title, partial(self._save_length, name)) for name, title in LENGTHS.items()
+        }
+        self.notes = Notes(partial(self._save, "notes", "Notes"))
+        self.kind, self.unit = Choice("Positions", self._set_axes), Choice("Unit", self._set_unit)
+        self.unit.offer([(unit, unit) for unit in UNITS_PER_METRE])
+        self.preset = button("Use the paper’s set-up", self._use_preset)
+        self.preset.setToolTip(PRESET_TIP)
+        field = self.fields.__getitem__
+        pile = _form(*map(field, LENGTHS), self.kind, self.unit, field("datum"))
+        test = _form(*map(field, ("project", "operator", "date")))
+        self.setLayout(column(card("Pile", pile, self.preset), card("Test", test, self.notes)))
+        self.setFixedWidth(330)
+        for each in (*self.fields.values(), self.notes):
+            each.setReadOnly(not document.session.writable)
+        for control in (self.kind, self.unit, self.preset):
+            control.setEnabled(document.session.writable)
+
+    def refresh(self, changed: Topic) -> None:
+        setup = self.document.session.setup
+        for name, field in self.fields.items():
+            value = getattr(setup, name)
+            field.show_value(number_text(value) if name in LENGTHS else value)
+        self.notes.show_value(setup.notes)
+        names = tuple(axis.name for axis in axes_of(setup))
+        kinds = KINDS if names in KINDS.values() else KINDS | {", ".join(names): names}
+        self.kind.offer(list(kinds.items()))
+        self.kind.setCurrentIndex(list(kinds.values()).index(names))
+        self.unit.setCurrentText(axes_of(setup)[0].unit)
+
+    def _change(self, description: str, **values: Any) -> None:
+        setup = self.document.session.setup
+        if (new := replace(setup, **values)) != setup:
+            self.document.edit(description, Change(setup=new))
+
+    def _save(self, name: str, title: str, value: object) -> None:
+        self._change(f"Change the set-up: {title}", **{name: value})
+
+    def _save_length(self, name: str, text: str) -> None:
+        with self.document.reporting():
+            self._save(name, LENGTHS[name], typed_number(text, LENGTHS[name], 0.001, 10_000))
+
+    def _set_unit(self) -> None:
+        axes = tuple(Axis(a.name, self.unit.value) for a in axes_of(self.document.session.setup))
+        self._change(f"Show positions in {self.unit.value}", axes=axes)
+
+    def _set_axes(self) -> None:
+        session = self.document.session
+        axes = tuple(Axis(name, self.unit.value) for name in self.kind.value)
+        description = f"Give positions as {', '.join(self.kind.value)}"
+        lost = stranded(session.setup, session.labels, axes)
+        with self.document.reporting():
+            if len(lost) == len(axes) == len(session.setup.axes) == 1:
+                old, new = lost.pop(), axes[0].name
+                question = f"Positions are already given as {old}. Keep their numbers as {new}?"
+                if dialogs.confirm(self, question, f"Call them {new}"):
+                    self.document.edit_beside(
+                        description, lambda: renamed(session.setup, session.labels, old, axes[0])
+                    )
+            else:
+                refuse_stranding(lost)
+                self._change(description, axes=axes)
+        self.refresh(Topic.SETUP)
+
+    def _use_preset(self) -> None:
+        with self.document.reporting():
+            refuse_stranding(stranded(PAPER_SETUP, self.document.session.labels, PAPER_SETUP.axes))
+            setup = self.document.session.setup
+            is_described = setup.plan or any(s != Sensor(s.channel) for s in setup.sensors)
+            question = "Replace the pile, the sensors and the plan with the paper’s?"
+            if not is_described or dialogs.confirm(self, question, "Replace"):
+                values = {name: getattr(PAPER_SETUP, name) for name in PRESET_FIELDS}
+                self._change("Use the paper’s set-up", **values)
+
+
+def _form(*fields: QWidget) -> QFormLayout:
+    form = QFormLayout()
+    for field in fields:
+        title = text_label(field.accessibleName())
+        title.setMinimumWidth(84)
+        form.addRow(title, field)
+    return form

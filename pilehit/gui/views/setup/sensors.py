@@ -1,0 +1,158 @@
+"""The table of sensors."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from functools import partial
+from operator import attrgetter
+from typing import Any
+
+from PySide6.QtWidgets import QApplication, QStackedLayout, QTableView
+
+from pilehit.engine import limits
+from pilehit.engine.edits import Change
+from pilehit.engine.errors import UserError
+from pilehit.engine.positions import COORDINATES, Axis
+from pilehit.engine.setup import ALL_SENSORS, Sensor, Setup
+from pilehit.gui.actions import bind
+from pilehit.gui.document import Document, Topic
+from pilehit.gui.view import View
+from pilehit.gui.widgets import dialogs
+from pilehit.gui.widgets.basics import EmptyState, button, column, row, text_label
+from pilehit.gui.widgets.fields import coordinate, typed_coordinate, typed_number
+from pilehit.gui.widgets.places import axes_of
+from pilehit.gui.widgets.table import Table
+from pilehit.gui.widgets.table_model import Column
+from pilehit.io.tables.reading import parse_table, read_table
+from pilehit.io.tables.sensors import LEVEL_RANGES, with_sensors
+
+LEVELS = {
+    "gain_db": "Gain (dB)",
+    "full_scale_v": "Full scale (V)",
+    "threshold_db": "Threshold (dB)",
+}
+HINT = (
+    "Click a cell and type; with several rows selected, all of them change. Gain, full scale and "
+    "threshold may stay empty: levels are then marked uncalibrated, and all else works."
+)
+Alteration = Callable[[Sensor], Sensor]
+
+
+class SensorTable(View):
+    watches = Topic.SETUP
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.table = Table("sensors")
+        self.table.setShowGrid(True)
+        self.table.setEditTriggers(
+            self.table.editTriggers() | QTableView.EditTrigger.SelectedClicked
+        )
+        self.empty = EmptyState(
+            "No sensors yet",
+            "Add a sensor for each channel, import a table of them, or use the paper’s set-up. "
+            "Channels that are recorded or imported appear here by themselves.",
+        )
+        self.add, self.remove = button("Add a sensor", self._add), button("Remove", self._remove)
+        self.load, self.paste = button("Import table…", self._import), button("Paste", self._paste)
+        self.paste.setToolTip("Copy the rows in a spreadsheet, with their header, then paste them.")
+        for control in (self.add, self.remove, self.load, self.paste):
+            control.setEnabled(document.session.writable)
+        bind(self, "paste_sensors", self.paste.click)
+        self._pages = QStackedLayout()
+        self._pages.addWidget(self.empty)
+        self._pages.addWidget(self.table)
+        buttons = row(self.add, self.remove, None, self.load, self.paste)
+        self.setLayout(column(buttons, self._pages, text_label(HINT, "muted", wrap=True)))
+
+    def refresh(self, changed: Topic) -> None:
+        setup = self.document.session.setup
+        sensors = setup.sensors
+
+        def of(
+            title: str, value: Callable, style: str, parse: Callable[[str], Alteration]
+        ) -> Column:
+            edit = partial(self._edit, title, parse) if self.document.session.writable else None
+            return Column(title, lambda row: value(sensors[row]), style, edit)
+
+        columns = [Column("Channel", lambda row: sensors[row].channel, "d")]
+        columns += [of(n.title(), attrgetter(n), "", partial(_text, n)) for n in ("name", "group")]
+        for axis in _axes(setup):
+            columns.append(of(axis.title, partial(_place, axis), ".10g", partial(_move, axis)))
+        columns += [of(t, attrgetter(n), ".6g", partial(_level, n)) for n, t in LEVELS.items()]
+        self.table.show_columns(columns, len(sensors))
+        self._pages.setCurrentWidget(self.table if sensors else self.empty)
+
+    def _save(self, description: str, sensors: Iterable[Sensor]) -> None:
+        setup = self.document.session.setup
+        if (new := replace(setup, sensors=tuple(sensors))) != setup:
+            self.document.edit(description, Change(setup=new))
+
+    def _edit(self, title: str, parse: Callable[[str], Alteration], row: int, text: str) -> None:
+        rows = {row, *self.table.selected_rows()}
+        with self.document.reporting():
+            alter, sensors = parse(text), self.document.session.setup.sensors
+            altered = (alter(sensor) if n in rows else sensor for n, sensor in enumerate(sensors))
+            self._save(f"Change the sensors: {title}", altered)
+
+    def _add(self) -> None:
+        """The new sensor is like the last one, which is mostly right for the levels."""
+        sensors = self.document.session.setup.sensors
+        last = sensors[-1] if sensors else Sensor(0)
+        with self.document.reporting():
+            limits.CHANNELS.check(last.channel + 1)
+            levels = {name: getattr(last, name) for name in LEVELS}
+            self._save("Add a sensor", [*sensors, Sensor(last.channel + 1, **levels)])
+            self.table.select_rows([len(sensors)])
+            self.table.setFocus()
+
+    def _remove(self) -> None:
+        rows, session = self.table.selected_rows(), self.document.session
+        kept = [sensor for n, sensor in enumerate(session.setup.sensors) if n not in rows]
+        self._save("Remove sensors", kept)
+        if not rows:
+            self.document.said.emit("Select the sensors to remove")
+        elif len(session.setup.sensors) > len(kept):
+            self.document.said.emit("A channel that has recordings stays, without its description")
+
+    def _import(self) -> None:
+        if path := dialogs.ask_open(self, "Import sensors", dialogs.TABLES):
+            self._take(f"Sensors from {path.name}", partial(read_table, path))
+
+    def _paste(self) -> None:
+        self._take("Paste sensors", partial(parse_table, QApplication.clipboard().text()))
+
+    def _take(self, description: str, read: Callable[[], Any]) -> None:
+        session = self.document.session
+        self.document.edit_beside(
+            description, lambda: Change(setup=with_sensors(session.setup, read()))
+        )
+
+
+def _axes(setup: Setup) -> list[Axis]:
+    """The labels' coordinates, and any further ones that sensors have."""
+    axes = list(axes_of(setup))
+    others = {name for s in setup.sensors for name in s.position} - {axis.name for axis in axes}
+    return axes + [Axis(name, axes[0].unit) for name in COORDINATES if name in others]
+
+
+def _place(axis: Axis, sensor: Sensor) -> float | None:
+    return coordinate(sensor.position, axis)
+
+
+def _move(axis: Axis, text: str) -> Alteration:
+    move = typed_coordinate(text, axis)
+    return lambda sensor: replace(sensor, position=move(sensor.position))
+
+
+def _text(name: str, text: str) -> Alteration:
+    if name == "group" and text == ALL_SENSORS:
+        raise UserError(f'"{ALL_SENSORS}" already means every sensor; give the group another name')
+    return _setting(name, text)
+
+
+def _level(name: str, text: str) -> Alteration:
+    return _setting(name, typed_number(text, LEVELS[name], *LEVEL_RANGES[name]))
+
+
+def _setting(name: str, value: Any) -> Alteration:
+    return lambda sensor: replace(sensor, **{name: value})

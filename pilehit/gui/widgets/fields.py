@@ -1,0 +1,98 @@
+"""Fields that save themselves, and the numbers typed into them."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtWidgets import QComboBox, QLineEdit
+
+from pilehit.engine.errors import UserError
+from pilehit.engine.positions import Axis, Position
+from pilehit.engine.setup import Setup
+from pilehit.io.tables.numbers import Marks, NotANumber, parse_number
+
+LARGEST_NUMBER = 1e9
+
+
+class Field(QLineEdit):
+    """Hands over what was typed when the user presses Enter or leaves it."""
+
+    def __init__(self, name: str, save: Callable[[str], object], hint: str = "") -> None:
+        super().__init__()
+        self._save = save
+        self._saved = ""
+        self.setAccessibleName(name)
+        self.setPlaceholderText(hint)
+        self.editingFinished.connect(self.commit)
+
+    def show_value(self, text: str) -> None:
+        """What is being typed is not overwritten."""
+        if self.text() == self._saved:
+            self.setText(text)
+            self.setCursorPosition(0)
+        self._saved = text
+
+    def commit(self) -> object:
+        """If the text is refused, the saved one comes back. Gives what saving gave."""
+        typed = self.text().strip()
+        self.revert()
+        return typed == self._saved or self._save(typed)
+
+    def revert(self) -> None:
+        self.setText(self._saved)
+
+
+class Choice(QComboBox):
+    """Stays narrow however long its entries are, and keeps its choice when they change."""
+
+    def __init__(self, name: str, on_chosen: Callable[[], object], letters: int = 12) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(letters)
+        self._offered: list[tuple[str, object]] = []
+        self.activated.connect(lambda _: on_chosen())
+
+    def offer(self, entries: list[tuple[str, object]]) -> None:
+        if entries != self._offered:
+            chosen, self._offered = self.currentText(), entries
+            self.clear()
+            self.addItems([text for text, _ in entries])
+            self.setCurrentText(chosen)
+
+    @property
+    def value(self) -> Any:
+        return self._offered[self.currentIndex()][1] if self._offered else None
+
+
+def sensor_entries(setup: Setup) -> list[tuple[str, object]]:
+    return [(sensor.title, sensor.channel) for sensor in setup.sensors]
+
+
+def typed_number(
+    text: str, name: str, low: float = -LARGEST_NUMBER, high: float = LARGEST_NUMBER
+) -> float | None:
+    """None for an empty field. A decimal comma is as good as a point."""
+    try:
+        value = parse_number(text, Marks(decimal=frozenset(".")))
+    except NotANumber as cause:
+        raise UserError(f'{name}: "{text[:40]}" {cause}') from None
+    if value < low or value > high:
+        raise UserError(f"{name} cannot be {value:g}")
+    return None if math.isnan(value) else value
+
+
+def typed_coordinate(text: str, axis: Axis) -> Callable[[Position], Position]:
+    """What a typed coordinate does to a position. An empty field takes the coordinate away."""
+    value = typed_number(text.removesuffix(axis.unit).strip(), axis.title)
+    given = {} if value is None else {axis.name: axis.to_metres(value)}
+    return lambda position: {n: m for n, m in position.items() if n != axis.name} | given
+
+
+def coordinate(position: Position, axis: Axis) -> float | None:
+    """In the user's unit, without the rounding errors of converting."""
+    return round(axis.from_metres(position[axis.name]), 9) if axis.name in position else None
+
+
+def number_text(value: float | None) -> str:
+    return "" if value is None else f"{value:.10g}"
