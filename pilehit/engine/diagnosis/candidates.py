@@ -102,7 +102,8 @@ def _loud_share(layout: Waveforms, sample: Sequence[Strike]) -> float:
     if not spectra or centres_hz is None:
         return 1.0
     typical_db = np.median(spectra, axis=0)
-    loud_hz = centres_hz[typical_db >= np.quantile(typical_db, 0.95) - 25]
+    floor_db = typical_db[typical_db.argmax() :].min()
+    loud_hz = centres_hz[typical_db >= (typical_db.max() + floor_db) / 2]
     return float(loud_hz[-1] / centres_hz[-1])
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from pilehit.engine.arrays import Floats, Ints
 from pilehit.engine.diagnosis.experts import Expert, fit_experts, log_chances
+from pilehit.engine.diagnosis.familiarity import Patterns
 from pilehit.engine.diagnosis.rows import Rows, balanced_weights, choosing_folds
 from pilehit.engine.jobs import Job, Progress
 
@@ -24,12 +25,15 @@ class Committee:
     experts: tuple[Expert, ...]  # the weightiest first
     known: Ints  # the states that it was trained on
     state_count: int
+    patterns: Patterns
+
+    def evidence(self, features: list[Floats]) -> Floats:
+        nothing = np.zeros((len(features[0]), len(self.known)))
+        return sum((expert.evidence(features) for expert in self.experts), nothing)
 
     def outputs(self, features: list[Floats]) -> Floats:
         """Row × state: each state's chance, stretched from −1 to 1."""
-        evidence = np.zeros((len(features[0]), len(self.known)))
-        for expert in self.experts:
-            evidence += expert.evidence(features)
+        evidence = self.evidence(features)
         chances = np.zeros((len(evidence), self.state_count))
         chances[:, self.known] = np.exp(log_chances(evidence))
         return 2 * chances - 1
@@ -46,10 +50,11 @@ def fit_committee(rows: Rows, seed: int) -> Job[Committee]:
     weights = _weights(evidence, states, CAUTION / len(np.unique(rows.setups)))
     if weights.any():  # caution has also made the chances too timid
         weights /= weights.sum()
-        weights *= _weights(np.tensordot(weights, evidence, 1)[None], states, 0.02 / len(rows))[0]
+        weights *= _weights(np.tensordot(weights, evidence, 1)[None], states, 0.003 / len(rows))[0]
     order = [index for index in np.argsort(-weights) if weights[index] > 0]
     experts = tuple(fitted[index][0].weighted(float(weights[index])) for index in order)
-    return Committee(experts, known, len(rows.state_names))
+    patterns = Patterns.fitted(np.tensordot(weights, evidence, 1), states)
+    return Committee(experts, known, len(rows.state_names), patterns)
 
 
 def _weights(evidence: Floats, states: Ints, caution: float) -> Floats:

@@ -31,6 +31,14 @@ class Judge:
         assert self.committee
         return self.committee.outputs(features)
 
+    def strangeness(self, features: list[Floats]) -> Floats:
+        """Per row; above 1, it resembles no known state."""
+        strangeness = self.familiarity.strangeness(features)
+        if not self.committee:
+            return strangeness
+        evidence = self.committee.evidence(features)
+        return np.maximum(strangeness, self.committee.patterns.strangeness(evidence))
+
 
 @dataclass(frozen=True)
 class Diagnoser:
@@ -58,7 +66,7 @@ class Diagnoser:
                 fault, strange = str(misfit), False
             else:
                 outputs[index] = self.judge.outputs(features, setups[index]).mean(axis=0)
-                strange = bool(self.judge.familiarity.strangeness(features).mean() > 1)
+                strange = bool(self.judge.strangeness(features).mean() > 1)
                 fault = self.layout.absent(strike)
             faults.append(fault)
             doubts.append(fault or (UNFAMILIAR if strange else ""))

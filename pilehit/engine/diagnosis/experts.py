@@ -12,7 +12,7 @@ import numpy as np
 from pilehit.engine.arrays import Floats, Ints
 from pilehit.engine.diagnosis.rows import NEVER_HELD_OUT, balanced_weights, group_means
 
-MOST_DIRECTIONS = 160
+MOST_DIRECTIONS = 256
 MOST_EXAMPLES = 256
 SHRINKAGES = (3.0, 0.3, 0.03, 0.003)  # of the scatter within states, towards a sphere
 OUTLIER = 6.0  # standard deviations
@@ -73,11 +73,9 @@ def fit_experts(
     examples = inputs[spread_sample(states, MOST_EXAMPLES, seed)]
     # Nyström's map: distances along these directions are those that the likeness stands for.
     sizes, directions = np.linalg.eigh(_likeness(examples, examples).astype(float))
-    directions = (directions / np.sqrt(np.maximum(sizes, 1e-3)))[:, -MOST_DIRECTIONS:]
+    directions = (directions / np.sqrt(np.maximum(sizes, 1e-3))).astype(np.float32)
     likeness = _likeness(inputs, examples)
-    slopes, offsets, evidence = _discriminant(
-        likeness, directions.astype(np.float32), states, folds
-    )
+    slopes, offsets, evidence = _discriminant(likeness, directions, states, folds)
     yield Expert(view, standard, examples, slopes, offsets), evidence
 
 

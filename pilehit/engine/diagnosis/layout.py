@@ -9,7 +9,6 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from pilehit.engine.arrays import Floats
 from pilehit.engine.errors import UserError
-from pilehit.engine.setup import Sensor
 from pilehit.engine.signals.faults import is_dead
 from pilehit.engine.strikes import Features, Hit, Strike
 
@@ -172,8 +171,11 @@ def _is_live(hit: Hit) -> bool:
 
 
 def _changes(hit: Hit) -> Floats:
-    # Without the sensor's levels, so that describing a sensor later leaves a diagnoser valid.
-    return np.diff(hit.volts(Sensor(hit.channel)))
+    """Without the sensor's levels, so that describing a sensor later leaves a diagnoser valid."""
+    with np.errstate(invalid="ignore"):
+        changes = np.diff(np.multiply(hit.samples, hit.scale, dtype=np.float32))
+    changes[~np.isfinite(changes)] = 0  # a lost sample must not become a click
+    return changes
 
 
 def _rise(changes: Floats) -> int:

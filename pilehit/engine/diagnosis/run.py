@@ -9,6 +9,7 @@ from pilehit.engine.errors import UserError
 from pilehit.engine.trainers.training import Settings
 
 DEFAULT = "default"
+DEFAULT_TRAINER = "fastlm"
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class DiagnosisOptions:
 
     def settings(self, hidden: tuple[int, ...] = (10,), repeat: int = 0) -> Settings:
         return Settings(
-            self.trainer or "fastlm", hidden, tanh_outputs=True, seed=self.seed + repeat
+            self.trainer or DEFAULT_TRAINER, hidden, tanh_outputs=True, seed=self.seed + repeat
         )
 
 

@@ -9,7 +9,7 @@ from pilehit.engine.arrays import Floats, Ints
 from pilehit.engine.dataset import Dataset
 from pilehit.engine.diagnosis.diagnoser import Diagnoser
 from pilehit.engine.diagnosis.experts import Standard
-from pilehit.engine.diagnosis.layout import Columns, Layout, Misfit, survey
+from pilehit.engine.diagnosis.layout import Columns, Layout, Misfit, Waveforms, survey
 from pilehit.engine.diagnosis.methods import DefaultMethod, Method, PaperMethod
 from pilehit.engine.diagnosis.results import MeanSpectra, Trial
 from pilehit.engine.diagnosis.rows import Rows
@@ -44,9 +44,7 @@ def train(dataset: Dataset, options: DiagnosisOptions) -> Job[DiagnosisRun]:
         diagnoser = Diagnoser(rows.state_names, views, judge, columns=layout)
     else:
         diagnoser = Diagnoser(rows.state_names, views, judge, waveforms=layout)
-    spectra = _mean_spectra(
-        rows, band_centres_hz(layout, views[0]), method.marked_columns(rows, judge)
-    )
+    spectra = _mean_spectra(rows, layout, views[0], method.marked_columns(rows, judge))
     notes = tuple(_notes(rows, held_out, misfits, options))
     return DiagnosisRun(
         options, diagnoser, method.account(diagnoser), notes, spectra, held_out, paper
@@ -102,14 +100,18 @@ def _numbered(texts: list[str]) -> tuple[tuple[str, ...], Ints]:
     return tuple(names), np.array([places[text] for text in texts])
 
 
-def _mean_spectra(rows: Rows, frequencies_hz: Floats | None, marked: Ints) -> MeanSpectra:
+def _mean_spectra(rows: Rows, layout: Layout, view: View, marked: Ints) -> MeanSpectra:
     spectra = rows.features[0]
-    levels = [Standard.fitted(spectra[rows.states == s]).mean for s in np.unique(rows.states)]
-    columns = np.arange(spectra.shape[1])
-    across = columns + 1.0 if frequencies_hz is None else frequencies_hz
-    return MeanSpectra(
-        across, np.array(levels), np.isin(columns, marked), frequencies_hz is not None
+    levels = np.array(
+        [Standard.fitted(spectra[rows.states == s]).mean for s in np.unique(rows.states)]
     )
+    columns = np.arange(spectra.shape[1])
+    centres_hz = band_centres_hz(layout, view)
+    if centres_hz is None:
+        return MeanSpectra(columns + 1.0, levels, np.isin(columns, marked), is_spectrum=False)
+    if isinstance(layout, Waveforms):  # undoes the tilt that taking differences gave
+        levels -= 20 * np.log10(2 * np.sin(np.pi * centres_hz / layout.rate_hz))
+    return MeanSpectra(centres_hz, levels, np.isin(columns, marked), is_spectrum=True)
 
 
 def _notes(

@@ -40,7 +40,7 @@ def held_out_trial(rows: Rows, method: Method) -> Job[Trial | None]:
             method.fit(trained), turn / len(numbers), (turn + 1) / len(numbers)
         )
         outputs[held] = judge.outputs(tested.features)
-        strangeness[held] = judge.familiarity.strangeness(tested.features)
+        strangeness[held] = judge.strangeness(tested.features)
     return _trial(title, rows, folds, outputs, strangeness) if testable else None
 
 

@@ -21,6 +21,7 @@ LEVEL = "level"  # all of it
 SHAPE = "shape"  # all but its mean level
 PEAKS = "peaks"  # what stands out of the neighbouring bands
 
+BATCH_SAMPLES = 2**20
 MOST_FRAMES = 256
 MOST_CHANNELS_PAIRED = 6  # with more, only neighbours are paired
 
@@ -39,7 +40,13 @@ def measure(layout: Layout, views: tuple[View, ...], pieces: Floats) -> list[Flo
     """For each view, a row of levels in decibels per piece. NaN where a channel is absent."""
     if isinstance(layout, Columns):
         return [_normalised(_banded(pieces, view), view)[:, 0] for view in views]
+    count = max(BATCH_SAMPLES // pieces[0].size, 1)
+    starts = range(0, len(pieces), count)
+    batches = [_measure_waves(layout, views, pieces[start : start + count]) for start in starts]
+    return [np.concatenate(parts) for parts in zip(*batches, strict=True)]
 
+
+def _measure_waves(layout: Waveforms, views: tuple[View, ...], pieces: Floats) -> list[Floats]:
     @cache
     def lines(window: int) -> Floats:
         return _lines(layout, pieces, window)
@@ -83,6 +90,9 @@ def _lines(layout: Waveforms, pieces: Floats, window: int) -> Floats:
         step = max(window // 3, (layout.samples - window) // MOST_FRAMES)
         frames = sliding_window_view(pieces, window, axis=2)[:, :, ::step]
     tapered = frames * _taper(window, layout.is_tap)
+    # Loud frames are toned down, or one passing lorry would leave a single frame to average over.
+    loudness = np.einsum("pcfs,pcfs->pcf", tapered, tapered)[..., None] + 1e-30
+    tapered *= np.sqrt(1.2 / (loudness / loudness.mean(axis=2, keepdims=True) + 0.2))
     return np.fft.rfft(tapered, _transform_length(layout, window))[..., 1:]
 
 

@@ -1,0 +1,163 @@
+"""The Diagnose tab: learn the labelled states, see how well that works, and diagnose records."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QCheckBox, QComboBox, QSpinBox, QStackedWidget, QTabWidget, QWidget
+
+from pilehit.engine.diagnosis.results import Diagnoses
+from pilehit.engine.diagnosis.run import DEFAULT, DEFAULT_TRAINER
+from pilehit.engine.jobs import Job, T
+from pilehit.engine.trainers import TRAINERS
+from pilehit.gui.document import Document, Topic
+from pilehit.gui.view import View
+from pilehit.gui.views.diagnose_records import Records
+from pilehit.gui.views.diagnose_results import Results
+from pilehit.gui.widgets import dialogs
+from pilehit.gui.widgets.basics import (
+    EmptyState,
+    button,
+    clipped_label,
+    column,
+    holding,
+    row,
+    text_label,
+)
+from pilehit.gui.workers import Worker, call
+from pilehit.io import diagnosing
+from pilehit.io.diagnosing import PRESETS, DiagnosisOptions, DiagnosisRun
+from pilehit.io.session import Entry, Session
+
+
+class DiagnoseView(View):
+    watches = Topic.LABELS | Topic.ENTRIES | Topic.STRIKES
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._entry: Entry | None = None
+        self._diagnoses: Diagnoses | None = None
+        self._is_busy = False
+        self.train_button = button("Learn the states", self._train, primary=True)
+        self.diagnose_button = button("Diagnose all records", self._diagnose)
+        self.borrow_button = button("Diagnose with another session…", self._diagnose_with_other)
+        self.save_button = button("Save diagnoses…", self._save)
+        self.stale = clipped_label("The labels have changed. Learn the states again.", "warning")
+        self.label_button = button("Go to Label", lambda: document.view_requested.emit("Label"))
+        self.empty = EmptyState("", "", self.label_button)
+        self.results, self.records = Results(document), Records(document)
+        self.learned = QStackedWidget()
+        self.learned.addWidget(self.empty)
+        self.learned.addWidget(self.results)
+        self.tabs = QTabWidget(tabBarAutoHide=True)
+        self.tabs.addTab(self.learned, "How well it works")
+        self.advanced = QCheckBox("Advanced")
+        actions = row(
+            self.train_button,
+            self.advanced,
+            self.stale,
+            None,
+            self.diagnose_button,
+            self.borrow_button,
+            self.save_button,
+        )
+        actions.setStretch(2, 100)
+        self.setLayout(column(actions, self._settings(), self.tabs, margin=8))
+        self.records.setParent(self)
+        self.records.hide()
+
+    def _settings(self) -> QWidget:
+        self.preset, self.trainer, self.seed = QComboBox(), QComboBox(), QSpinBox(maximum=9999)
+        self.preset.addItem("Automatic (best for a new specimen or set-up)", DEFAULT)
+        for name, preset in PRESETS.items():
+            self.preset.addItem(preset.title, name)
+        for name, trainer in TRAINERS.items():
+            self.trainer.addItem(trainer.title, name)
+        self.trainer.setCurrentIndex(self.trainer.findData(DEFAULT_TRAINER))
+        self.preset.currentIndexChanged.connect(self._enable)
+        fields = {"Method": self.preset, "Trainer": self.trainer, "Seed": self.seed}
+        parts = [part for name, field in fields.items() for part in (text_label(name), field)]
+        settings = holding(row(*parts, None))
+        settings.hide()
+        self.advanced.toggled.connect(settings.setVisible)
+        return settings
+
+    def refresh(self, changed: Topic) -> None:
+        session = self.document.session
+        entry = session.current(diagnosing.KIND)
+        if entry and entry != self._entry:
+            self.document.run("", call(session.load, entry, DiagnosisRun), self._show_run)
+        self._entry = entry
+        self.stale.setVisible(bool(entry and session.is_stale(entry)))
+        self._enable()
+
+    def _enable(self) -> None:
+        session, is_free = self.document.session, not self._is_busy
+        states = {label.state for label in session.labels if label.state and not label.excluded}
+        can_learn = len(states) >= 2
+        self.train_button.setEnabled(is_free and can_learn and session.writable)
+        self.diagnose_button.setEnabled(is_free and self._entry is not None)
+        self.borrow_button.setEnabled(is_free and bool(session.labels))
+        self.save_button.setEnabled(self._diagnoses is not None)
+        self.trainer.setEnabled(self.preset.currentData() != DEFAULT)
+        self.label_button.setVisible(not can_learn)
+        if can_learn:
+            advice = "Press “Learn the states”. Nothing needs tuning."
+            self.empty.say(f"{len(states)} states are labelled", advice)
+        else:
+            self.empty.say(
+                "Which known state is a structure in?",
+                "Label records of at least two states, such as “sound” and “cracked”, and name the "
+                "specimen or set-up of each. Or diagnose with a session that has learned them.",
+            )
+
+    def _train(self) -> None:
+        trainer = self.trainer.currentData() if self.trainer.isEnabled() else None
+        options = DiagnosisOptions(self.preset.currentData(), trainer, seed=self.seed.value())
+        job = diagnosing.train_diagnoser(self.document.session, options)
+        self._start("Learning the states", job).finished.connect(self._drop_diagnoses)
+
+    def _diagnose(self) -> None:
+        job = diagnosing.diagnose(self.document.session, self.document.session)
+        self._start("Diagnosing", job).finished.connect(self._show_diagnoses)
+
+    def _diagnose_with_other(self) -> None:
+        if path := dialogs.ask_open(self, "A session that has learned states", dialogs.SESSIONS):
+            job = _diagnosed_with(self.document.session, path)
+            self._start("Diagnosing", job).finished.connect(self._show_diagnoses)
+
+    def _save(self) -> None:
+        if path := dialogs.ask_save(self, "Save diagnoses", "diagnoses", dialogs.TABLES_TO_WRITE):
+            job = call(diagnosing.write_diagnoses, path, self.document.session, self._diagnoses)
+            self.document.run(f"Saving {path.name}", job)
+
+    def _start(self, title: str, job: Job[T]) -> Worker:
+        worker = self.document.run(title, job)
+        worker.ended.connect(self._rest)
+        self._is_busy = True
+        self._enable()
+        return worker
+
+    def _rest(self) -> None:
+        self._is_busy = False
+        self._enable()
+
+    def _show_run(self, run: DiagnosisRun) -> None:
+        self.results.show_run(run)
+        self.learned.setCurrentWidget(self.results)
+
+    def _show_diagnoses(self, diagnoses: Diagnoses) -> None:
+        self._diagnoses = diagnoses
+        labelled = [label.state for label in self.document.session.labels]
+        self.records.show_diagnoses(diagnoses, labelled)
+        self.tabs.setCurrentIndex(self.tabs.addTab(self.records, "Diagnoses"))
+        self._enable()
+
+    def _drop_diagnoses(self) -> None:
+        """They came from the diagnoser that has just been replaced."""
+        self._diagnoses = None
+        self.tabs.removeTab(1)
+        self._enable()
+
+
+def _diagnosed_with(session: Session, path: Path) -> Job[Diagnoses]:
+    with Session.open(path) as model_session:
+        return (yield from diagnosing.diagnose(session, model_session))

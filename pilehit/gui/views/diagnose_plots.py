@@ -1,0 +1,107 @@
+"""The plots of a diagnosis, for the window and the report."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+
+from pilehit.engine.arrays import Floats
+from pilehit.engine.diagnosis.results import Trial
+from pilehit.engine.diagnosis.run import DiagnosisRun
+from pilehit.gui.widgets.basics import as_markup
+from pilehit.gui.widgets.plot import Plot
+
+DASHES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine)
+MOST_NAMED_STATES = 24
+LEGEND_ROWS = 4
+MOST_BARS = 5  # of a record's outputs
+LONGEST_NAME = 22
+
+
+class SpectraPlot(Plot):
+    """Each state's mean spectrum, above marks at the frequencies that tell the states apart."""
+
+    def show_run(self, run: DiagnosisRun) -> None:
+        self.plotItem.clear()
+        spectra = run.spectra
+        across, levels = spectra.frequencies_hz, spectra.levels_db
+        if not spectra.is_spectrum:
+            self.set_titles("Column of the table", "Mean value")
+        elif across[-1] > 10_000:
+            across = across / 1000
+            self.set_titles("Frequency (kHz)", "Mean level (dB)")
+        else:
+            self.set_titles("Frequency (Hz)", "Mean level (dB)")
+        names = run.states[:MOST_NAMED_STATES]
+        legend = self.plotItem.addLegend(offset=(-4, 1), labelTextColor=self.colours.text)
+        legend.setColumnCount(-(-(len(names) + 1) // LEGEND_ROWS))
+        for state, level in enumerate(levels):
+            # Width 1 keeps many lines quick to draw; dashes tell them apart without colour.
+            pen = pg.mkPen(self.colours.of_series(state), style=DASHES[state % len(DASHES)])
+            name = as_markup(_shortened(names[state])) if state < len(names) else None
+            self.plotItem.plot(across, level, pen=pen, name=name, antialias=True)
+        low, span = float(levels.min()), float(np.ptp(levels)) or 1.0
+        marks = across[spectra.chosen]
+        self.plotItem.addItem(
+            pg.ScatterPlotItem(
+                marks,
+                np.full(len(marks), low - 0.04 * span),
+                symbol="t1",
+                pen=None,
+                brush=self.colours.text,
+                name="Tells states apart",
+            )
+        )
+        headroom = 0.35 if len(names) > LEGEND_ROWS else 0.1  # for the legend
+        self.setRange(
+            xRange=across[[0, -1]], yRange=(low - 0.06 * span, low + (1 + headroom) * span)
+        )
+
+
+class BarPlot(Plot):
+    """Named values as bars that lie down, the first on top."""
+
+    def show_bars(self, names: Sequence[str], values: Floats, low: float, high: float) -> None:
+        self.plotItem.clear()
+        places = np.arange(len(names))
+        bars = pg.BarGraphItem(
+            x0=low, x1=values, y=places, height=0.6, brush=self.colours.accent, pen=(0, 0, 0, 0)
+        )
+        self.plotItem.addItem(bars)
+        ticks = [
+            (place, f"{_shortened(name)}:  {value:.2f}")
+            for place, (name, value) in enumerate(zip(names, values, strict=True))
+        ]
+        axis = self.plotItem.getAxis("left")
+        axis.setTicks([ticks[:: len(ticks) // 20 + 1]])
+        axis.setWidth(
+            16 + max((self.fontMetrics().horizontalAdvance(t) for _, t in ticks), default=0)
+        )
+        self.plotItem.invertY(True)
+        self.setMouseEnabled(False, False)
+        self.setRange(xRange=(low, high), yRange=(-0.5, len(names) - 0.5), padding=0.02)
+
+
+class GapPlot(BarPlot):
+    def show_trial(self, trial: Trial) -> None:
+        gaps = trial.setup_gaps
+        self.show_bars([name or "No set-up" for name in gaps], np.array([*gaps.values()]), 0, 2)
+        pen = pg.mkPen(self.colours.text, style=Qt.PenStyle.DashLine)
+        self.plotItem.addItem(pg.InfiniteLine(trial.average_gap, pen=pen))
+        self.set_titles(
+            f"Gap: 0 is a toss-up, 2 is clear. Dashed: average {trial.average_gap:.2f}", ""
+        )
+
+
+class OutputsPlot(BarPlot):
+    def __init__(self) -> None:
+        super().__init__("Output of the selected record: −1 is no, 1 is yes")
+
+    def show_outputs(self, states: Sequence[str], outputs: Floats) -> None:
+        best = np.argsort(-outputs, kind="stable")[:MOST_BARS]
+        self.show_bars([states[state] for state in best], outputs[best], -1, 1)
+
+
+def _shortened(name: str) -> str:
+    return name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 1]}…"

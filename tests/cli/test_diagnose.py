@@ -1,0 +1,38 @@
+import csv
+import json
+
+import pytest
+
+from tests.states import bridge, saved, slabs, spectra
+
+
+@pytest.mark.parametrize("preset", ["default", "forced", "ambient"])
+@pytest.mark.parametrize("make", [slabs, spectra])
+def test_train_then_diagnose_another_session(cli, tmp_path, preset, make):
+    dataset = make()
+    known, new = saved(dataset, tmp_path / "known.h5"), saved(dataset, tmp_path / "桥.h5", False)
+    scores = json.loads(cli("train", known, "--preset", preset, "--json").out)["scores"]
+    assert min(scores["new_setup"]["balanced_accuracy"], scores["paper"]["accuracy"]) > 0.85
+    assert cli("diagnose", new, "--model", known, "-o", tmp_path / "out.csv").status == 0
+    rows = list(csv.DictReader((tmp_path / "out.csv").read_text("utf-8-sig").splitlines()))
+    assert list(rows[0]) == ["strike", "file", "predicted_state", "gap", "warning"]
+    assert [int(row["strike"]) for row in rows] == list(range(1, len(dataset.labels) + 1))
+    assert [row["predicted_state"] for row in rows] == [label.state for label in dataset.labels]
+
+
+def test_refusals_name_the_session_and_write_nothing(cli, tmp_path):
+    known, other = saved(slabs(), tmp_path / "slabs.h5"), saved(bridge(), tmp_path / "bridge.h5")
+    out = tmp_path / "out.csv"
+    assert "slabs.h5 has no diagnoser" in cli("diagnose", known, "-o", out).err
+    assert "no preset" in cli("train", known, "--preset", "plain").err
+    assert "Set-ups never trained on" in cli("train", known).out
+    refused = cli("diagnose", other, "--model", known, "-o", out)
+    assert refused.status == 1
+    assert "bridge.h5: no record suits" in refused.err
+    assert not out.exists()
+
+
+def test_real_slabs(cli, tmp_path, shared_data):
+    folder, session = shared_data / "real" / "impact-echo", tmp_path / "slabs.h5"
+    cli("import", folder / "hits", "--labels", folder / "hits.csv", "-o", session)
+    assert json.loads(cli("train", session, "--json").out)["scores"]["new_setup"]["accuracy"] > 0.95
