@@ -57,7 +57,7 @@ def _options(arguments: Namespace, session: Session) -> StudyOptions:
 
 def _print_study(study: Study, simulated: bool) -> None:
     print("Simulated data. " * simulated + conclusions.method(study), end="\n\n")
-    for table in (conclusions.ranking_table(study), conclusions.metrics_table(study)):
-        print_table(table)
-        print()
-    print(FOR_COMPARING.text, *conclusions.findings(study), sep="\n")
+    print_table(conclusions.ranking_table(study))
+    print(f"\n{conclusions.METRICS_CAPTION}")
+    print_table(conclusions.metrics_table(study))
+    print("", FOR_COMPARING.text, *conclusions.findings(study), sep="\n")

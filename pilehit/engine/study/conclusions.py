@@ -19,6 +19,10 @@ from pilehit.engine.study.statistics import (
 from pilehit.engine.trainers import TRAINERS
 
 BEST, WITHIN_CHANCE, WORSE, UNTESTED = "best", "within chance", "worse", "untested"
+METRICS_CAPTION = (
+    "Each metric's sensitivity (CV), and its correlation with the others over the results. "
+    "MAPE and SMAPE leave out zeros."
+)
 METHODS = {
     "paper": "Scored on a random 15% of the hits, as in the paper. The same points are also "
     "trained on, so the error at new places may be larger.",
@@ -65,10 +69,10 @@ def metrics_table(study: Study) -> list[list[str]]:
     means = [result.means for result in study.results]
     variation, matrix = sensitivity(means), correlations(means)
     titles = {key: METRICS[key.removesuffix("_nonzero")].title for key in SEVEN_METRICS}
-    rows = [["Metric", "Sensitivity (CV)", *titles.values()]]
+    rows = [["Metric", "CV", *titles.values()]]
     for key in SEVEN_METRICS:
         values = [variation[key], *(matrix[key][other] for other in SEVEN_METRICS)]
-        rows.append([METRICS[key].title, *("–" if math.isnan(v) else f"{v:.3f}" for v in values)])
+        rows.append([titles[key], *("–" if math.isnan(v) else f"{v:.3f}" for v in values)])
     return rows
 
 

@@ -81,6 +81,10 @@ def _usable_tables(
 ) -> dict[str, Rows]:
     if options.preset == "paper" and not rows.inputs.size:
         raise UserError("the paper's preset needs hit parameters, and these strikes have none")
+    if options.preset == "paper" and options.paper_input:
+        values = rows.inputs[:, rows.names.index(options.paper_input)]
+        if np.isnan(values).all():
+            raise UserError(f'no hit has the parameter "{options.paper_input}"')
     if options.preset != "paper" and len(distinct(rows.targets_m)[0]) < FEWEST_POSITIONS:
         raise UserError(f"holding out positions needs at least {FEWEST_POSITIONS} of them")
     tables = {name: rows.of_channels(channels) for name, channels in groups.items()}

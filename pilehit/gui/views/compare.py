@@ -72,7 +72,7 @@ class ComparePanel(View):
         self.repeats = QSpinBox(minimum=1, prefix="Repeats: ", accessibleName="Repeats")
         self.repeats.setMaximum(limits.STUDY_REPEATS.most)
         self.repeats.setValue(StudyOptions.repeats)
-        self.all_trainers = QCheckBox("More trainers than the paper's six")
+        self.all_trainers = QCheckBox("More trainers")
         self.all_trainers.setToolTip("\n".join(f"{n}: {t.title}" for n, t in TRAINERS.items()))
 
     def refresh(self, changed: Topic) -> None:
@@ -80,7 +80,7 @@ class ComparePanel(View):
         entry = session.current(studying.KIND)
         if entry != self._entry and not self._worker and not self.document.is_closing:
             self._entry = entry
-            self.document.run("", call(studying.current_study, session), self._show)
+            self.document.run("", call(studying.current_study, session), self._show_kept)
         self._show_state()
 
     def start(self) -> None:
@@ -118,6 +118,15 @@ class ComparePanel(View):
         if self._arrived:
             self.results.show_study(self._arrived, is_whole=False)
             self.pages.setCurrentWidget(self.results)
+
+    def _show_kept(self, study: Study) -> None:
+        """The controls follow it, lest they seem to describe it wrongly."""
+        options = study.options
+        self.preset.setCurrentIndex(self.preset.findData(options.preset))
+        self.parameter.setCurrentIndex(self.parameter.findData(options.paper_input))
+        self.repeats.setValue(options.repeats)
+        self.all_trainers.setChecked(len(options.trainers) > len(PAPER_TRAINERS))
+        self._show(study)
 
     def _show(self, study: Study | None) -> None:
         self._whole = study

@@ -8,6 +8,7 @@ from pilehit.engine.metrics import METRICS, correlation_strength, format_score
 from pilehit.engine.positions import Axis
 from pilehit.engine.study.results import Result, Study
 from pilehit.engine.study.statistics import SEVEN_METRICS, sensitivity
+from pilehit.engine.trainers import TRAINERS
 from pilehit.gui.widgets.metric_table import marked
 from pilehit.gui.widgets.plot import Plot
 
@@ -44,19 +45,19 @@ class RunRegression(Plot):
 
     def show_run(self, study: Study, result: Result, repeat: int = 0) -> None:
         self.clear()
+        actual, predicted = result.actual[repeat], result.predicted[repeat]
         for series, axis in enumerate(study.axes):
-            actual, predicted = (
-                result.actual[repeat, :, series],
-                result.predicted[repeat, :, series],
-            )
-            self.dots(actual, predicted, series, axis.name if len(study.axes) > 1 else "")
-        actual, predicted = result.actual[repeat].ravel(), result.predicted[repeat].ravel()
+            name = axis.name if len(study.axes) > 1 else ""
+            self.dots(actual[:, series], predicted[:, series], series, name)
         ends = np.array([actual.min(), actual.max()])
         self.line(ends, ends, series=-1, name="Perfect", dashed=True)
         if len(study.axes) == 1 and ends[1] > ends[0]:
-            self.line(ends, np.polynomial.Polynomial.fit(actual, predicted, 1)(ends), 1, "Fit")
+            fit = np.polynomial.Polynomial.fit(actual[:, 0], predicted[:, 0], 1)
+            self.line(ends, fit(ends), series=1, name="Fit")
         r = result.scores["r"][repeat]
-        title = f"{result.name}: R {format_score(r, 3)}, {correlation_strength(r)}"
+        title = (
+            f"{TRAINERS[result.trainer].title}: R {format_score(r, 3)}, {correlation_strength(r)}"
+        )
         what = (study.axes[0] if len(study.axes) == 1 else Axis("position", study.unit)).title
         self.set_titles(f"Actual {what.lower()}", f"Predicted {what.lower()}", title)
         self.show_all()

@@ -1,16 +1,19 @@
 """A study's ranking, beside charts that follow the selected row."""
 
+import math
+
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QSpinBox, QTabWidget, QWidget
 
 from pilehit.engine.advice import FOR_COMPARING
-from pilehit.engine.metrics import METRICS
+from pilehit.engine.metrics import METRICS, correlation_strength
 from pilehit.engine.study import conclusions
 from pilehit.engine.study.results import Result, Study
 from pilehit.gui.views.compare_plots import MetricChart, RunRegression, SensitivityChart
 from pilehit.gui.widgets.basics import button, column, holding, row, text_label
 from pilehit.gui.widgets.metric_table import MARK, MetricTable, marked
 from pilehit.gui.widgets.table import Table
+from pilehit.gui.widgets.table_model import Column
 
 
 class StudyResults(QWidget):
@@ -53,7 +56,7 @@ class StudyResults(QWidget):
             "Regression": (self.regression,),
             "All metrics": (self.scores, None),
             "Sensitivity": (self.sensitivity,),
-            "Correlations": (text_label("How the metrics move together."), self.matrix),
+            "Correlations": (text_label(conclusions.METRICS_CAPTION, wrap=True), self.matrix),
         }.items():
             self.tabs.addTab(holding(column(*parts, margin=4)), title)
         self.tabs.currentChanged.connect(self._draw)
@@ -65,13 +68,12 @@ class StudyResults(QWidget):
         return next((each for each in self._ranked if each.name == self._chosen), self._ranked[0])
 
     def show_study(self, study: Study, is_whole: bool = True) -> None:
-        self.study, self._ranked = study, [place.result for place in conclusions.ranking(study)]
+        places = conclusions.ranking(study)
+        self.study, self._ranked = study, [place.result for place in places]
         findings = conclusions.findings(study) if is_whole else ["Results so far", "…"]
         self.findings.setText("\n".join(findings))
         self.method.setText(conclusions.method(study))
-        header, *rows = conclusions.ranking_table(study)
-        header[2] += f" {MARK}"
-        self.ranking.show_rows([*header[:5], header[-1]], [[*r[:5], r[-1]] for r in rows])
+        self.ranking.show_columns(_ranking_columns(places, study.unit), len(places))
         self.ranking.select_rows([self._ranked.index(self.selected)])
         self.repeat.setMaximum(study.options.repeats)
         self._draw()
@@ -104,3 +106,25 @@ class StudyResults(QWidget):
         if self.study:
             repeat = self.repeat.value() - 1
             self.locator_requested.emit(self.study.locator_options(self.selected, repeat))
+
+
+def _ranking_columns(places: list[conclusions.Place], unit: str) -> list[Column]:
+    results = [place.result for place in places]
+    means = [result.means for result in results]
+    spreads = [result.spread("mse") for result in results]
+    return [
+        Column("Trainer", lambda row: results[row].trainer),
+        Column("Group", lambda row: results[row].group),
+        Column("Verdict", lambda row: places[row].verdict),
+        Column("Correlation", lambda row: correlation_strength(means[row]["r"])),
+        _numbers(marked("mse", unit, FOR_COMPARING), [each["mse"] for each in means]),
+        _numbers("± SD", spreads),
+        _numbers(METRICS["mae"].heading(unit), [each["mae"] for each in means]),
+    ]
+
+
+def _numbers(title: str, values: list[float]) -> Column:
+    """With as many decimals as give the smallest value three digits."""
+    least = min((value for value in values if 0 < value < math.inf), default=1)
+    decimals = min(max(2 - math.floor(math.log10(least)), 0), 6)
+    return Column(title, values.__getitem__, f",.{decimals}f")

@@ -1,0 +1,55 @@
+import numpy as np
+import pytest
+from scipy.special import stdtrit
+
+from pilehit.engine.study.statistics import (
+    SEVEN_METRICS,
+    correlations,
+    is_clearly_worse,
+    sensitivity,
+)
+
+# The paper's six trainers and three groups: R, R², MSE, RMSE, MAE, MAPE and SMAPE without zeros.
+PAPER_ROWS = [
+    (0.9449, 0.8760, 552.03, 23.49, 19.38, 21.35, 21.65),
+    (0.9480, 0.8784, 526.19, 22.94, 19.01, 20.34, 20.20),
+    (0.9314, 0.8499, 685.03, 26.17, 21.84, 25.02, 26.71),
+    (0.9690, 0.9318, 315.45, 17.76, 13.62, 14.61, 15.17),
+    (0.9531, 0.8909, 475.50, 21.81, 17.79, 19.39, 19.46),
+    (0.9458, 0.8709, 548.59, 23.42, 19.42, 21.17, 21.13),
+    (0.9752, 0.9443, 249.02, 15.78, 12.77, 14.27, 15.07),
+    (0.9613, 0.9190, 402.15, 20.05, 15.12, 17.16, 18.05),
+    (0.9690, 0.9318, 315.45, 17.76, 13.62, 14.61, 15.17),
+]
+PAPER = [
+    dict(zip(SEVEN_METRICS, row, strict=True), mape=np.inf, smape=np.nan) for row in PAPER_ROWS
+]
+
+
+def test_the_papers_rows_give_its_sensitivities():
+    variation = sensitivity(PAPER)
+    expected = [0.015, 0.037, 0.313, 0.162, 0.191, 0.200, 0.200]
+    assert [round(variation[key], 3) for key in SEVEN_METRICS] == expected
+    assert np.isnan(variation["mape"])
+
+
+def test_the_papers_rows_give_its_weakest_correlation():
+    matrix = correlations(PAPER)
+    assert round(min(abs(matrix[a][b]) for a in SEVEN_METRICS for b in SEVEN_METRICS), 3) == 0.957
+    assert matrix["r"]["mse"] < 0
+
+
+@pytest.mark.parametrize("count", [2, 5, 10, 100])
+def test_the_verdict_turns_at_the_corrected_critical_value(count):
+    noise = np.random.default_rng(0).normal(size=count)
+    noise = 0.1 * (noise - noise.mean()) / noise.std(ddof=1)
+    critical = stdtrit(count - 1, 0.975) * 0.1 * np.sqrt(1 / count + 0.2 / 0.8)
+    best = np.linspace(1, 50, count)
+    verdicts = [
+        is_clearly_worse(best * np.exp(noise + s * critical), best, 0.2) for s in (0.98, 1.02, -2)
+    ]
+    assert verdicts == [False, True, False]
+
+
+def test_equal_errors_are_within_chance():
+    assert not is_clearly_worse(np.zeros(5), np.zeros(5), 0.2)
