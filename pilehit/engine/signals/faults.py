@@ -10,8 +10,7 @@ from pilehit.engine.setup import Sensor
 from pilehit.engine.signals.levels import NOISE_MARGIN, background
 from pilehit.engine.strikes import Hit, Level
 
-SATURATED_DB = 99  # what a MISTRAS instrument stores for anything beyond its scale
-SATURATED = {"amplitude_db": SATURATED_DB, "marse": 65535}
+SATURATED = {"amplitude_db": 99, "marse": 65535}  # what MISTRAS stores for anything beyond scale
 # A flat top's allowed ripple as a share of the peak, its least samples, and the least number of
 # them. A converter clips exactly; an amplifier ahead of a filter leaves ripple, but does so often.
 FLAT_TOPS = ((1e-4, 3, 1), (0.02, 6, 2))
