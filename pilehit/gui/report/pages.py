@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from PySide6.QtCore import QMarginsF, QRectF, Qt
+from PySide6.QtCore import QBuffer, QMarginsF, QRectF, Qt
 from PySide6.QtGui import QFont, QPageSize, QPainter, QPdfWriter, QTextDocument, QTextTable
 
 from pilehit import __version__
@@ -83,7 +83,9 @@ def paginate(report: Report, pictures: Pictures) -> Job[Pages]:
 def write_pdf(path: Path, report: Report, pictures: Pictures) -> Job[None]:
     pages = yield from stage(paginate(report, pictures), 0, 0.5)
     with replacing(path) as draft:
-        writer = QPdfWriter(str(draft))
+        buffer = QBuffer()  # Qt would say nothing of a full disk
+        buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+        writer = QPdfWriter(buffer)
         writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
         writer.setPageMargins(QMarginsF())
         writer.setResolution(DPI)
@@ -96,6 +98,7 @@ def write_pdf(path: Path, report: Report, pictures: Pictures) -> Job[None]:
                 if page:
                     writer.newPage()
                 pages.paint(painter, page)
+        draft.write_bytes(buffer.data().data())
 
 
 def _leads(block: Block, following: Sequence[Block]) -> bool:

@@ -54,7 +54,8 @@ class MatchDialog(QDialog):
     def _lay_out(self) -> None:
         self.summary = text_label(wrap=True)
         self.points = QListWidget()
-        self.points.setFixedWidth(210)
+        self.points.setFixedWidth(220)
+        self.points.setSpacing(2)
         self.points.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         for step in self._open_steps:
             text = f"{self._name(step)}: {counted(self._coverage.lacking(step), 'strike')}"

@@ -132,5 +132,7 @@ class ReportView(View):
             path = self._wanted.pop()
             with document.reporting():
                 job = writer_for(path)(path, self.draft.pages.report, self.draft.pictures)
-                news = f"Saved {path.name}"
-                document.run(f"Saving {path.name}", job, lambda _, n=news: document.said.emit(n))
+                document.run(f"Saving {path.name}", job, partial(self._confirm, path))
+
+    def _confirm(self, path: Path, _: None) -> None:
+        self.document.said.emit(f"Saved {path.name}")

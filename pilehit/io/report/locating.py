@@ -156,7 +156,11 @@ def points_section(run: Run, labels: Sequence[Label]) -> Section:
 def located_section(found: Locations, labels: Sequence[Label], files: Sequence[str]) -> Section:
     header = ["Strike", "File", "Label"]
     for axis in found.axes:
-        header += [f"Predicted {axis.name} ({axis.unit})", "Low", "High"]
+        header += [
+            f"Predicted {axis.name} ({axis.unit})",
+            f"Low ({axis.unit})",
+            f"High ({axis.unit})",
+        ]
     ranges = np.stack([found.position_m, found.low_m, found.high_m], axis=2).tolist()
     rows: list[list[Cell]] = [
         [

@@ -90,7 +90,7 @@ def label_change(
     kept = [label for strike, label in enumerate(old) if strike not in replaced]
     setup = replace(session.setup, axes=merged_axes(session.setup.axes, kept, rows.axes))
     change = Change(labels, setup if setup != session.setup else None)
-    return Labelling(change, len(row_of), _warnings(table, problems))
+    return Labelling(change, len(row_of), _unused_columns(rows) + _warnings(table, problems))
 
 
 def merged_axes(
@@ -132,7 +132,7 @@ def _matches_in_file(
     numbers = {index: number - 1 for index in indices if (number := rows.strikes[index])}
     numbered, present = sorted(set(numbers.values())), set(named)
     # A table from another session numbers its strikes otherwise, but keeps each file's order.
-    is_foreign = len(numbered) == len(strikes) and not present.issuperset(numbered)
+    is_foreign = len(numbered) == len(strikes) and numbered != strikes
     moved = dict(zip(numbered, strikes, strict=True)) if is_foreign else {}
     for index in indices:
         if index not in numbers:
@@ -140,7 +140,11 @@ def _matches_in_file(
         elif is_foreign:
             yield index, [moved[numbers[index]]], is_sure
         else:
-            yield index, [numbers[index]] if numbers[index] in present else [], True
+            yield (
+                index,
+                [numbers[index]] if numbers[index] in present else [],
+                numbers[index] in meant,
+            )
 
 
 def _merged(old: Label, new: Label, fields: Sequence[str]) -> Label:
@@ -166,6 +170,17 @@ def _subject(rows: LabelRows, index: int) -> str:
         typed = shorten(str(rows.table.cells("file")[index]), 80)
         words.append(f'file "{typed}"')
     return " of ".join(words) or "a row without a file or a strike"
+
+
+def _unused_columns(rows: LabelRows) -> list[str]:
+    """Worth a word only if one of them may be the position under another name."""
+    unused = [
+        c for c in rows.table.columns if c not in ("file", "strike", *label_columns(rows.table))
+    ]
+    if not unused or rows.axes or "state" in rows.table:
+        return []
+    text = f"no column gives a position, as height_cm would; not used: {shorten(', '.join(unused))}"
+    return [rows.table.about(None, text)]
 
 
 def _warnings(table: Table, problems: dict[int, str]) -> list[str]:

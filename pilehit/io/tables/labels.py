@@ -9,6 +9,7 @@ from pilehit.engine.positions import COORDINATES, UNITS_PER_METRE, Axis, Positio
 from pilehit.io.tables.table import Table
 
 FREE_TEXTS = ("excluded", "note")
+LONGEST_UNIT = 3  # letters; beside a good position, `depth_remark` is none of our business
 FARTHEST_M = 1e8  # beyond any map grid
 
 
@@ -31,10 +32,11 @@ def unit_error(table: Table, column: str) -> UserError:
 
 
 def refuse_misspelt_position(table: Table) -> None:
-    """`Height (yd)` must not pass as a column of no concern."""
+    """`Height (yd)` must not be passed over in silence."""
     given = {axis.name for axis in position_axes(table)}
     for column in table.columns:
-        if column.partition("_")[0] in set(COORDINATES) - given:
+        name, _, rest = column.partition("_")
+        if name in set(COORDINATES) - given and (len(rest) <= LONGEST_UNIT or not given):
             raise unit_error(table, column)
 
 

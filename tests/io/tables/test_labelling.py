@@ -90,6 +90,17 @@ def test_a_table_from_a_session_in_another_order_goes_by_its_files(session):
     assert states(session) == ["z", "x", "y"]
 
 
+def test_a_table_from_another_session_labels_the_files_that_came_with_it(session):
+    label(session, "strike,state\n1,old")
+    assert label(session, "strike,file,state\n1,a.wav,new", add(session, "a.wav")) == []
+    assert states(session) == ["old", "", "", "new"]
+
+
+def test_other_columns_are_passed_over_unless_the_position_may_be_among_them(session):
+    assert label(session, "file,height_cm,depth_remark\na.wav,1,wet") == []
+    assert "not used: level_cm" in label(session, "file,point,Level (cm)\na.wav,P1,1")[0]
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [

@@ -1,0 +1,151 @@
+import os
+import re
+import shutil
+import subprocess
+import sys
+from dataclasses import replace
+from html import unescape
+from zipfile import ZipFile
+
+import pytest
+from python_calamine import CalamineWorkbook
+
+from benchmarks.bridge import Bridge
+from pilehit import __version__
+from pilehit.engine.edits import Change
+from pilehit.engine.jobs import finish
+from pilehit.engine.labels import Label
+from pilehit.engine.locating.results import Options
+from pilehit.engine.metrics import format_score
+from pilehit.engine.presets import PAPER_PLAN, PAPER_SETUP
+from pilehit.engine.simulation import SimulatedPile
+from pilehit.engine.site.sensor_check import Response, SensorCheck
+from pilehit.io import diagnosing
+from pilehit.io.locating import current_run, locate, train_locator
+from pilehit.io.recording.summary import GAP, SENSOR_CHECK, Gap
+from pilehit.io.session import Session
+
+MARKUP = '=1+1 <img src="x.png"> & <b>{{ 7*7 }}'
+
+
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory):
+    """Strikes 1 to 10 are labelled, 11 is excluded and 12 has no label."""
+    labels = [step.label for step in PAPER_PLAN[:5] for _ in range(2)]
+    labels += [replace(labels[0], excluded=MARKUP), Label(side="A", position={"height": 0.7})]
+    setup = replace(PAPER_SETUP, project=MARKUP, operator="Оператор", date="2 May")
+    with Session.create(tmp_path_factory.mktemp("report") / "s.h5", setup) as session:
+        session.add(SimulatedPile().strikes(labels), [*labels[:-1], Label()], simulated=True)
+        check = SensorCheck((Response(1, 80.0, 1), Response(2, None, None)), 0)
+        session.keep(SENSOR_CHECK, "Before", check)
+        session.keep(GAP, "Gap", Gap(1e9, 1e9 + 5, "the cable came out"))
+        finish(train_locator(session, Options(seed=41)))
+    return session.path
+
+
+@pytest.fixture
+def page(cli, qapp, tmp_path):
+    """Gives a session's report as HTML."""
+
+    def write(session):
+        assert cli("report", session, "-o", tmp_path / "r.html").status == 0
+        return (tmp_path / "r.html").read_text(encoding="utf-8")
+
+    return write
+
+
+def words(html):
+    return " ".join(unescape(re.sub("<[^>]*>", " ", html)).split())
+
+
+def test_it_says_what_a_laboratory_signs_for(trained, page):
+    text = words(page(trained))
+    with Session.open(trained) as session:
+        metrics, data_hash = current_run(session).scores["new_point"].metrics(), session.data_hash()
+    said = re.search(r"mean error of ([\d.]+) cm; always guessing .* gives ([\d.]+) cm", text)
+    assert float(said[1]) == pytest.approx(metrics["mae"], abs=0.05)
+    assert float(said[2]) == pytest.approx(metrics["baseline_mae"], abs=0.05)
+    for expected in (
+        *("Operator Оператор", "Date 2 May", "Simulated data", "S4 platform 1000 40 10 40"),
+        *("S2 – dead", "the cable came out", f"11 A1 {MARKUP}", "10 of the 100 planned"),
+        f"MAE (cm) ★ recommended {format_score(metrics['mae'])}",
+        *(f"pilehit {__version__}", "seed 41", data_hash, "conformity with no standard"),
+    ):
+        assert expected in text
+    assert "stale" not in text.lower()
+
+
+def test_the_page_is_self_contained_and_users_text_stays_text(trained, page):
+    html = page(trained)
+    sources = re.findall(r'(?:src|href)="([^"]{0,22})', html)
+    assert sources == ["data:image/png;base64,"] * 3
+    assert "<b>" not in html
+
+
+def test_the_workbook_holds_numbers_and_no_formula(trained, cli, qapp, tmp_path):
+    assert cli("report", trained, "-o", tmp_path / "r.xlsx").status == 0
+    with Session.open(trained) as session:
+        found = finish(locate(session))
+    book = CalamineWorkbook.from_path(tmp_path / "r.xlsx")
+    front, located = (
+        book.get_sheet_by_name(name, load_merged_cells=False).to_python()
+        for name in ("Report", "Located strikes")
+    )
+    first = dict(zip(located[0], located[1], strict=True))
+    assert ["Project", MARKUP] in front
+    assert (len(located), first["Strike"]) == (13, 12)
+    assert first["Predicted height (cm)"] == pytest.approx(100 * found.position_m[11, 0])
+    assert first["Low (cm)"] == pytest.approx(100 * found.low_m[11, 0])
+    with ZipFile(tmp_path / "r.xlsx") as archive:
+        names = archive.namelist()
+        assert not any(b"<f>" in archive.read(name) for name in names if name.endswith(".xml"))
+        assert sum(name.endswith(".png") for name in names) == 3
+
+
+def test_a_pdf_needs_no_screen(trained, tmp_path):
+    screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    program = "import sys, pilehit.cli; sys.exit(pilehit.cli.main())"
+    subprocess.run(
+        [sys.executable, "-c", program, "report", trained, "-o", tmp_path / "отчёт.PDF"],
+        env={name: value for name, value in os.environ.items() if name not in screens},
+        check=True,
+    )
+    assert (tmp_path / "отчёт.PDF").read_bytes().count(b"/Subtype /Image") == 3
+
+
+def test_a_comparison_is_included_and_changed_labels_mark_it_stale(trained, page, cli, tmp_path):
+    path = shutil.copy(trained, tmp_path)
+    assert cli("compare", path, "--repeats", "1").status == 0
+    with Session.open(path, writable=True) as session:
+        session.edit("Relabel", Change({0: Label()}))
+    text = words(page(path))
+    assert "Stale: labels have changed" in text
+    assert "Accuracy (stale)" in text
+    assert "Comparison of trainers and sensors (stale)" in text
+
+
+def test_states(page, cli, tmp_path):
+    bridge = Bridge(states=3, setups=2, records=4, seconds=10, channels=2, state_shift=0.05)
+    with Session.create(tmp_path / "s.h5") as session:
+        session.add(*zip(*bridge.simulate(), strict=True), simulated=True)
+    assert cli("train", session.path).status == 0
+    text = words(page(session.path))
+    with Session.open(session.path) as session:
+        trial = diagnosing.current_run(session).new_setup
+    assert f"diagnosed correctly for {trial.accuracy:.1%} of {len(trial.actual)} records" in text
+    assert "Actual state" in text
+
+
+def test_an_empty_session(page, tmp_path):
+    Session.create(tmp_path / "s.h5").close()
+    text = words(page(tmp_path / "s.h5"))
+    assert "no result yet" in text
+    assert "Simulated" not in text
+
+
+@pytest.mark.parametrize("name", ["r.docx", "absent/r.pdf", "absent/r.xlsx"])
+def test_a_bad_name_is_one_line(cli, qapp, tmp_path, name):
+    Session.create(tmp_path / "s.h5").close()
+    result = cli("report", tmp_path / "s.h5", "-o", tmp_path / name)
+    assert (result.status, result.err.count("\n")) == (1, 1)
+    assert name.rpartition("/")[2] in result.err

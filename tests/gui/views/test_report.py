@@ -1,0 +1,88 @@
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage
+
+from pilehit.engine.edits import Change
+from pilehit.engine.jobs import Progress
+from pilehit.engine.labels import Label
+
+
+@pytest.fixture
+def view(open_view, small_session, settle):
+    view = open_view(small_session, "Report")
+    settle()
+    return view
+
+
+def click(qtbot, button):
+    qtbot.mouseClick(button, Qt.MouseButton.LeftButton)
+
+
+def previewed(view):
+    return "".join(piece.html for page in view.preview.pages.pieces for piece in page)
+
+
+def test_what_was_just_typed_is_in_the_saved_report(view, qtbot, answer, settle, tmp_path):
+    answer("ask_save", tmp_path / "r.html")
+    qtbot.keyClicks(view.fields["operator"], "Night shift\r")
+    click(qtbot, view.save["HTML"])
+    settle()
+    assert view.document.session.setup.operator == "Night shift"
+    assert "Night shift" in (tmp_path / "r.html").read_text(encoding="utf-8")
+    assert "Night shift" in previewed(view)
+    view.document.undo()
+    assert view.fields["operator"].text() == ""
+
+
+def test_a_logo_is_kept_small_and_can_be_removed(view, qtbot, answer, settle, tmp_path):
+    logo = QImage(3000, 1000, QImage.Format.Format_RGB32)
+    logo.fill("teal")
+    logo.save(str(tmp_path / "logo.bmp"))
+    answer("ask_open", tmp_path / "logo.bmp")
+    click(qtbot, view.choose_logo)
+    settle()
+    assert QImage.fromData(view.document.session.setup.logo_png).width() == 600
+    assert 'alt="Logo"' in previewed(view)
+    click(qtbot, view.remove_logo)
+    settle()
+    assert 'alt="Logo"' not in previewed(view)
+
+
+def test_a_logo_that_is_no_picture(view, window, qtbot, answer, settle, small_session):
+    answer("ask_open", small_session)
+    click(qtbot, view.choose_logo)
+    settle()
+    assert "small.h5: this picture cannot be read" in window.banner.text.text()
+
+
+def test_the_preview_follows_the_labels(view, settle):
+    for reason in ("first thought", "second thought"):
+        view.document.edit("Exclude", Change({0: Label(excluded=reason)}))
+    settle()
+    assert "second thought" in previewed(view)
+
+
+def test_a_read_only_session_is_saved_as_pdf(
+    open_view, small_session, qtbot, answer, settle, tmp_path
+):
+    view = open_view(small_session, "Report", writable=False)
+    answer("ask_save", tmp_path / "r.pdf")
+    click(qtbot, view.save["PDF"])
+    settle()
+    assert (tmp_path / "r.pdf").read_bytes().rstrip().endswith(b"%%EOF")
+    assert not view.fields["project"].isEnabled()
+
+
+def test_a_stopped_report_can_be_prepared_again(view, qtbot, settle, monkeypatch):
+    def endless(session):
+        while True:
+            yield Progress(None)
+
+    with monkeypatch.context() as patch:
+        patch.setattr("pilehit.gui.report.drafting.compose", endless)
+        view.document.edit("Unlabel", Change({0: Label()}))
+    view.document.workers.stop()
+    assert not view.save["PDF"].isEnabled()
+    click(qtbot, view.again)
+    settle()
+    assert view.preview.isVisible()
