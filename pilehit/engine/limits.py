@@ -16,6 +16,7 @@ class Limit:
 
 
 FILE_BYTES = Limit(200_000_000_000, "bytes in a recording")
+LOADED_BYTES = Limit(2_000_000_000, "bytes in a MAT file older than version 7.3")
 TABLE_BYTES = Limit(200_000_000, "bytes in a table")
 TABLE_ROWS = Limit(1_000_000, "rows in a table")
 CHANNELS = Limit(256, "channels")
