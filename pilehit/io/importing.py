@@ -24,6 +24,7 @@ from pilehit.io.tables.table import Table
 # A commit costs about as much as writing a few megabytes; a larger batch only costs memory.
 BATCH_BYTES = 2**23
 BYTES_PER_RECORD = 2**12
+NAMES_LISTED = 3
 
 
 @dataclass(frozen=True)
@@ -79,15 +80,15 @@ def import_into(session: Session, request: Request) -> Job[Outcome]:
     saver = _Saver(session, recordings)
     yield from saver.save_all()
     outcome = saver.outcome
-    _report(recordings, files, outcome)
-    if outcome.strikes or outcome.known or not outcome.failures:
+    outcome.failures = _failures(recordings, files)
+    if outcome.strikes or not outcome.failures:
         _describe_sensors(session, recordings, sensors)
-        outcome.warnings += _unknowns(session.setup, recordings)
+        outcome.warnings += _warnings(session.setup, recordings)
         if labels:
             _label(session, labels, saver.aliases, outcome)
     if outcome.added or outcome.completed:
-        names = ", ".join(source.name for source in request.sources[:3])
-        session.note(f"Imported {names}{' …' * (len(request.sources) > 3)}: {outcome.summary}")
+        names = _listed([source.name for source in request.sources])
+        session.note(f"Imported {names}: {outcome.summary}")
     return outcome
 
 
@@ -168,14 +169,11 @@ def _refuse_shared_names(labels: LabelRows, paths: list[Path]) -> None:
             )
 
 
-def _report(recordings: list[Recording], is_named: dict[Path, bool], outcome: Outcome) -> None:
+def _failures(recordings: list[Recording], is_named: dict[Path, bool]) -> list[str]:
     """What is no recording is a failure only if the user named it, or there is nothing else."""
-    has_none = all(isinstance(recording.failure, NotARecording) for recording in recordings)
-    for recording in recordings:
-        outcome.warnings += [f"{recording.path.name}: {text}" for text in recording.warnings]
-        is_expected = is_named[recording.path] or has_none
-        if recording.failure and (is_expected or not isinstance(recording.failure, NotARecording)):
-            outcome.failures.append(str(recording.failure))
+    strays = {r.path for r in recordings if isinstance(r.failure, NotARecording)}
+    excused = {path for path in strays if not is_named[path] and len(strays) < len(recordings)}
+    return [str(r.failure) for r in recordings if r.failure and r.path not in excused]
 
 
 def _describe_sensors(session: Session, recordings: list[Recording], table: Table | None) -> None:
@@ -194,21 +192,27 @@ def _describe_sensors(session: Session, recordings: list[Recording], table: Tabl
         session.edit(f"Sensors from {table.name if table else 'the files'}", Change(setup=setup))
 
 
-def _unknowns(setup: Setup, recordings: list[Recording]) -> list[str]:
-    """Once for the import, since a test may be thousands of files."""
+def _warnings(setup: Setup, recordings: list[Recording]) -> list[str]:
+    """Each once for the import, since a test may be thousands of files."""
     files: dict[str, list[str]] = defaultdict(list)
-    ungained = {sensor.channel for sensor in setup.sensors if sensor.gain_db is None}
+    without_gain = {sensor.channel for sensor in setup.sensors if sensor.gain_db is None}
     for recording in recordings:
-        options, name = recording.open_options, recording.path.name
-        if "gain_db" in options and not ungained.isdisjoint(recording.sensors):
-            files["gain unknown (--gain), so amplitudes are marked uncalibrated"].append(name)
+        texts, options = list(recording.warnings), recording.open_options
+        if "gain_db" in options and not without_gain.isdisjoint(recording.sensors):
+            texts.append("gain unknown (--gain), so amplitudes are marked uncalibrated")
         if "pretrigger_samples" in options and recording.options.pretrigger_samples is None:
-            text = "pre-trigger unknown (--pretrigger), so each record starts at its hit's time"
-            files[text].append(name)
-    return [
-        f"{names[0]}{f' and {len(names) - 1} more' * (len(names) > 1)}: {text}"
-        for text, names in files.items()
-    ]
+            texts.append(
+                "pre-trigger unknown (--pretrigger), so records start at their hits' times"
+            )
+        for text in texts:
+            files[text].append(recording.path.name)
+    return [f"{_listed(names)}: {text}" for text, names in files.items()]
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(names[:NAMES_LISTED]) + (
+        f" and {len(names) - NAMES_LISTED} more" if names[NAMES_LISTED:] else ""
+    )
 
 
 def _label(session: Session, rows: LabelRows, aliases: dict[str, str], outcome: Outcome) -> None:

@@ -13,6 +13,7 @@ from pilehit.io.readers.recording import MOST_GAIN_DB, Reading, Recording, check
 from pilehit.io.readers.text import number, read_lines, sample_columns
 
 VOLTS = {"v": 1.0, "volt": 1.0, "volts": 1.0, "mv": 1e-3, "millivolts": 1e-3}
+LENGTH_STEP = 1024
 SAMPLE_LINE = re.compile(r"\s*[-+]?[.,]?\d[^:]*")
 
 
@@ -35,8 +36,13 @@ def read(recording: Recording) -> Reading:
     recording.started_at = _start_time(header)
     recording.open_options.add("pretrigger_samples")
     start_s = time_s - (recording.options.pretrigger_samples or 0) / rate_hz
-    if not recording.is_cut:  # the file is one hit, and part of it is no whole hit
-        yield [Hit(channel, samples, rate_hz, start_s, scale, level, time_s)]
+    if recording.is_cut:  # the file is one hit, and part of it is no whole hit
+        return
+    if len(samples) % LENGTH_STEP:
+        recording.warnings.append(
+            f"may be cut short: AEwin saves multiples of {LENGTH_STEP} samples"
+        )
+    yield [Hit(channel, samples, rate_hz, start_s, scale, level, time_s)]
 
 
 def _key(text: str) -> str:

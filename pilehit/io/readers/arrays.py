@@ -1,9 +1,11 @@
 """Other programs' HDF5, MAT and NPY arrays. The longest axis is time."""
 
+import struct
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack
 from pathlib import Path
+from tokenize import TokenError
 from typing import Any
 
 import h5py
@@ -13,6 +15,7 @@ from numpy.typing import NDArray
 from pilehit.engine import limits
 from pilehit.engine.errors import UserError
 from pilehit.io.readers.continuous import Signal, numbered, read_signals
+from pilehit.io.readers.matlab import mat_arrays
 from pilehit.io.readers.recording import NotARecording, OptionNeeded, Reading, Recording
 from pilehit.io.session import is_session
 from pilehit.io.tables.table import shorten
@@ -22,10 +25,10 @@ Array = Any  # of numpy or h5py
 FEWEST_SAMPLES = 16  # anything shorter is a setting
 MOST_COMPRESSION = 2000  # deflate reaches about 1000
 FULL_SCALES = {"int8": 2**7, "int16": 2**15, "int32": 2**31}
-# What h5py, numpy and scipy raise on bytes that are not what they should be.
+# What the libraries raise on bytes that are not what they should be.
 SYMPTOMS = (
-    *(zlib.error, ArithmeticError, EOFError, LookupError, MemoryError),
-    *(OSError, RuntimeError, TypeError, ValueError),
+    *(struct.error, zlib.error, TokenError, ArithmeticError, EOFError, LookupError, MemoryError),
+    *(OSError, RuntimeError, SyntaxError, TypeError, ValueError),
 )
 
 
@@ -63,21 +66,8 @@ def _hdf5_arrays(stack: ExitStack, path: Path) -> dict[str, Array]:
 def _loaded_arrays(path: Path) -> dict[str, Array]:
     if path.suffix.lower() == ".npy":
         return {"array": np.lib.format.open_memmap(path, "r")}
-    from scipy.io.matlab import MatReadError, loadmat  # slow to import
-
-    try:
-        with path.open("rb") as file:
-            return dict(_members(loadmat(file, simplify_cells=True)))
-    except MatReadError as error:
-        raise ValueError(error) from None
-
-
-def _members(struct: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Array]]:
-    for name, value in struct.items():
-        if isinstance(value, dict):
-            yield from _members(value, f"{prefix}{name}/")
-        elif isinstance(value, np.ndarray) and not name.startswith("__"):
-            yield f"{prefix}{name}", value
+    limits.LOADED_BYTES.check(path.stat().st_size)
+    return dict(mat_arrays(path.read_bytes()))
 
 
 def _is_samples(array: Array) -> bool:

@@ -32,6 +32,7 @@ PARAMETERS = {
     "RMS": ("rms_v", 1e-6),
 }
 SELF_TEST = HitFlags.PULSE_SENT | HitFlags.PULSE_RECEIVED
+SAME_TIME_S = 0.1
 LONGEST_WAIT_S = 2.0  # of a hit for its waveform, in a file that is being written
 # What sqlite, numpy and soundfile raise on rows that are not what they should be.
 SYMPTOMS = (sqlite3.Error, KeyError, TypeError, ValueError, RuntimeError)
@@ -96,7 +97,9 @@ class VallenFiles:
         query = f"SELECT * FROM view_{self._table} WHERE SetID > ? {only_hits} ORDER BY SetID"
         hits: list[Hit] = []
         for row in self._rows(self._main, query, self._last_hit):
-            waveform = self._waveform(row.get("TRAI")) if self._hits else row
+            if not self._hits and self._is_torn(row):
+                break
+            waveform = self._waveform(row) if self._hits else row
             if waveform is None and row.get("TRAI"):
                 if self._may_yet_come():
                     break
@@ -121,8 +124,9 @@ class VallenFiles:
         self._waiting_since = self._waiting_since or time.monotonic()
         return self._is_growing and time.monotonic() - self._waiting_since < LONGEST_WAIT_S
 
-    def _waveform(self, trai: int | None) -> Row | None:
+    def _waveform(self, hit: Row) -> Row | None:
         """TRAI need not be indexed, so the rows are passed over once, as far as is needed."""
+        trai = hit.get("TRAI")
         if trai and trai not in self._waveform_ids:
             query = "SELECT SetID, TRAI FROM tr_data WHERE SetID > ? ORDER BY SetID"
             for row in self._rows(self._waveforms, query, self._last_waveform):
@@ -132,14 +136,23 @@ class VallenFiles:
         if trai not in self._waveform_ids:
             return None
         query = "SELECT * FROM view_tr_data WHERE SetID = ?"
-        return next(self._rows(self._waveforms, query, self._waveform_ids.pop(trai)), None)
+        row = next(self._rows(self._waveforms, query, self._waveform_ids.pop(trai)), None)
+        if row is None or self._is_torn(row):
+            return None
+        is_own = row["Chan"] == hit["Chan"] and abs(row["Time"] - hit["Time"]) < SAME_TIME_S
+        return row if is_own else None  # or else the .tradb is another test's
+
+    def _is_torn(self, waveform: Row) -> bool:
+        """SQLite fills the page in which a file is cut with zeros."""
+        return self.is_cut and not any((waveform["Data"] or b"")[-4:])
 
     def _rows(self, database: sqlite3.Connection | None, query: str, *values: int) -> Iterator[Row]:
         """As many rows as a file that is cut short still holds."""
         try:
             yield from map(dict, database.execute(query, values) if database else ())
         except sqlite3.DatabaseError as error:
-            if self._is_growing or error.sqlite_errorcode != sqlite3.SQLITE_CORRUPT:
+            is_torn = self.is_cut or error.sqlite_errorcode == sqlite3.SQLITE_CORRUPT
+            if self._is_growing or not is_torn:
                 raise
             self.is_cut = True
 
@@ -149,6 +162,7 @@ class VallenFiles:
         if not path.is_file():
             return None
         has_journal = any(Path(f"{path}-{end}").exists() for end in ("wal", "journal"))
+        self.is_cut |= not (self._is_growing or has_journal) and _is_shorter_than_declared(path)
         access = "mode=ro" if self._is_growing or has_journal else "immutable=1"
         # Unlike as_uri(), this keeps a network share's host out of the URI's authority.
         uri = f"file:///{quote(os.fsencode(path.absolute().as_posix().removeprefix('/')), '/:')}"
@@ -156,6 +170,15 @@ class VallenFiles:
         connection.row_factory = sqlite3.Row
         connection.execute("PRAGMA writable_schema = ON")  # lets a file that is cut short open
         return connection
+
+
+def _is_shorter_than_declared(path: Path) -> bool:
+    with path.open("rb") as file:
+        header = file.read(32)
+    if not header.startswith(b"SQLite"):
+        return not header
+    page_bytes, pages = int.from_bytes(header[16:18]), int.from_bytes(header[28:32])
+    return path.stat().st_size < pages * (2**16 if page_bytes == 1 else page_bytes)
 
 
 def _hit(row: Row, waveform: Row | None) -> Hit:

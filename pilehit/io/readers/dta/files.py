@@ -9,7 +9,7 @@ import numpy as np
 from pilehit.engine.errors import UserError
 from pilehit.engine.jobs import Progress
 from pilehit.engine.setup import Sensor
-from pilehit.engine.signals.faults import SATURATED_DB
+from pilehit.engine.signals.faults import SATURATED
 from pilehit.engine.signals.levels import to_db
 from pilehit.engine.strikes import Hit, Level
 from pilehit.io.readers.dta.parser import DtaParser
@@ -75,7 +75,8 @@ def _remark(recording: Recording, parser: DtaParser, first_hits: list[Hit]) -> N
 def _excess_db(hit: Hit) -> float:
     """The waveform's peak over the stored amplitude, where the record covers a true peak."""
     stored_db = hit.stored.get("amplitude_db", math.inf)
-    if not len(hit.samples) or hit.level is not Level.SENSOR_VOLTS or stored_db >= SATURATED_DB:
+    is_saturated = stored_db >= SATURATED["amplitude_db"]
+    if not len(hit.samples) or hit.level is not Level.SENSOR_VOLTS or is_saturated:
         return math.nan
     peak_s = (hit.crossing_s or 0) + hit.stored.get("rise_time_s", 0)
     if peak_s >= hit.start_s + len(hit.samples) / hit.rate_hz:
