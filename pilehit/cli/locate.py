@@ -4,9 +4,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from pilehit.cli.output import run_with_progress, warn
-from pilehit.io.locating import KIND, locate, location_header, location_rows
+from pilehit.io.locating import KIND, locate, write_locations
 from pilehit.io.session import Session
-from pilehit.io.tables.writing import check_table_path, write_table
+from pilehit.io.tables.writing import check_table_path
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -24,9 +24,9 @@ def run(arguments: Namespace) -> int:
         Session.open(arguments.model or arguments.session) as model,
     ):
         locations = run_with_progress(locate(session, model))
-        rows = location_rows(session, locations)
+        write_locations(arguments.output, session, locations)
         if (entry := model.current(KIND)) and model.is_stale(entry):
             warn(f"{model.path.name}: its labels have changed since it was trained")
-    write_table(arguments.output, location_header(locations), (list(row.values()) for row in rows))
-    print(f"{len(rows)} strikes located, {sum(map(bool, locations.warnings))} with a warning")
+    warnings = locations.warnings
+    print(f"{len(warnings)} strikes located, {sum(map(bool, warnings))} with a warning")
     return 0

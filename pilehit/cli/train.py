@@ -64,7 +64,7 @@ def _train_positions(session: Session, arguments: Namespace) -> None:
         for name, s in run.named_rightly.items()
     ]
     advice = [suspect.text for suspect in run.suspects] + [gap.text for gap in run.gaps]
-    _report(session, arguments, run, [run.account, *named, *advice])
+    _report(session, arguments, run, [run.headline, run.account, *named, *advice])
 
 
 def _report(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 
 from pilehit.engine.errors import UserError
 from pilehit.engine.jobs import Job
@@ -9,6 +10,7 @@ from pilehit.engine.locating.results import PRESETS, Locations, Options
 from pilehit.engine.locating.run import Run
 from pilehit.engine.locating.training import train
 from pilehit.io.session import Session
+from pilehit.io.tables.writing import write_table
 
 KIND = "locator"
 DEFAULT_OPTIONS = Options()
@@ -19,7 +21,10 @@ def train_locator(session: Session, options: Options = DEFAULT_OPTIONS) -> Job[R
     dataset = session.dataset()
     with _naming(session):
         run = yield from train(dataset, options)
-    title = f"{PRESETS[options.preset]}, {options.trainer}, {run.strikes} strikes"
+    channels = ",".join(map(str, options.channels)) or "all"
+    title = (
+        f"{PRESETS[options.preset]}, {options.trainer}, channels {channels}, seed {options.seed}"
+    )
     session.keep(KIND, title, run, made_from=dataset)
     return run
 
@@ -38,20 +43,21 @@ def locate(session: Session, model_session: Session | None = None) -> Job[Locati
         return (yield from run.locate(session.strikes, session.setup))
 
 
-def location_header(locations: Locations) -> list[str]:
-    lengths = [f"{end}_{a.column}" for a in locations.axes for end in ("predicted", "low", "high")]
-    named = (("predicted_side", locations.sides), ("predicted_pile", locations.piles))
-    return ["strike", "file", *lengths, "warning", *(name for name, texts in named if any(texts))]
-
-
-def location_rows(session: Session, locations: Locations) -> list[dict[str, object]]:
-    columns: list[Sequence[object]] = [range(1, len(locations.warnings) + 1), session.files]
+def write_locations(path: Path, session: Session, locations: Locations) -> None:
+    count = len(locations.warnings)
+    columns: dict[str, Sequence[object]] = {
+        "strike": range(1, count + 1),
+        "file": session.files[:count],
+    }
+    ends = {"predicted": locations.position_m, "low": locations.low_m, "high": locations.high_m}
     for index, axis in enumerate(locations.axes):
-        for lengths_m in (locations.position_m, locations.low_m, locations.high_m):
-            columns.append(axis.from_metres(lengths_m[:, index]).round(5).tolist())
-    columns += [locations.warnings, *filter(any, (locations.sides, locations.piles))]
-    header = location_header(locations)
-    return [dict(zip(header, row, strict=True)) for row in zip(*columns, strict=False)]
+        for name, lengths_m in ends.items():
+            lengths = axis.from_metres(lengths_m[:, index].round(7))
+            columns[f"{name}_{axis.column}"] = lengths.round(7).tolist()
+    columns["warning"] = locations.warnings
+    named = {"predicted_side": locations.sides, "predicted_pile": locations.piles}
+    columns |= {name: texts for name, texts in named.items() if any(texts)}
+    write_table(path, list(columns), zip(*columns.values(), strict=True))
 
 
 @contextmanager

@@ -7,14 +7,17 @@ import numpy as np
 from pilehit.engine.arrays import Bools, Floats
 from pilehit.engine.labels import Label
 from pilehit.engine.locating import averages
+from pilehit.engine.locating.choice import Choice
 from pilehit.engine.locating.examples import Examples
-from pilehit.engine.locating.folds import distinct, spread_out
+from pilehit.engine.locating.folds import beyond, distinct, spread_out
+from pilehit.engine.locating.panel import ESTIMATORS
 from pilehit.engine.locating.results import Gap, Score, Suspect
 from pilehit.engine.locating.validation import Trial
 from pilehit.engine.positions import Axis
 
 WILD = 8.0  # times the median error
 MOST_GAPS, MOST_PLACES = 3, 300
+PHASE = ESTIMATORS.index("phase")  # the one estimator that tells sides apart beyond doubt
 SURE_NAMING = 0.9  # the share of right piles and sides above which a wrong one is suspect
 
 
@@ -24,12 +27,17 @@ def place_text(axes: Sequence[Axis], position_m: Sequence[float] | Floats) -> st
 
 
 def suspects(
-    examples: Examples, labels: Sequence[Label], score: Score, trial: Trial
+    examples: Examples, labels: Sequence[Label], score: Score, trial: Trial, choice: Choice
 ) -> tuple[Suspect, ...]:
     """Held-out strikes that are clearly located elsewhere than their label says."""
-    misplaced = _misplaced(score)
+    blend = choice.blend(trial.estimates)
+    # Only where the locator is sure of itself: an odd strike is no reason to doubt its label.
+    inside = beyond(score.predicted_m, examples.positions_m) <= 2 * blend.half_width_m
+    sure = (blend.strangeness <= 1) & inside.all(axis=1)
+    clear = (np.abs(score.predicted_m - score.actual_m) > 2 * blend.half_width_m).any(axis=1)
+    misplaced = _misplaced(score) & sure & clear
     misnamed = trial.kinds != examples.kinds[trial.rows]
-    misnamed &= (misnamed.mean() <= 1 - SURE_NAMING) & ~score.extrapolated
+    misnamed &= (misnamed.mean() <= 1 - SURE_NAMING) & sure & (blend.leader == PHASE)
     places_m = distinct(examples.positions_m)[0]
     tolerance_m = WILD * np.median(score.errors_m)
     found = []
@@ -47,7 +55,9 @@ def suspects(
         heard = _point_text(examples, likely_m, kind) + (f" (point {point})" if point else "")
         strike = int(score.strikes[row])
         text = f"Strike {strike + 1} is labelled {said}, but sounds like {heard}."
-        found.append(Suspect(strike, tuple(likely_m.tolist()), point, text))
+        found.append(
+            Suspect(strike, tuple(likely_m.tolist()), *examples.kind_names[kind], point, text)
+        )
     return tuple(sorted(found, key=lambda suspect: suspect.strike))
 
 
@@ -90,7 +100,7 @@ def gaps(score: Score) -> tuple[Gap, ...]:
     one, other = np.repeat(np.arange(len(places_m)), nearest.shape[1]), nearest.ravel()
     middles_m = (places_m[one] + places_m[other]) / 2
     clear_m = np.linalg.norm(middles_m[:, None] - places_m, axis=2).min(axis=1)
-    found = []
+    found: list[Gap] = []
     while len(found) < MOST_GAPS and clear_m.max() > 1e-6:
         best = np.argmax(clear_m * (errors_m[one] + errors_m[other] + 1e-12))
         text = f"More strikes would help at {place_text(score.axes, middles_m[best])}."

@@ -10,6 +10,7 @@ from pilehit.engine.locating.results import COVERAGE
 
 LEAST_ANSWERED = 0.3  # of the held-out strikes, for an estimator to be judged
 COMPANY = 1.6  # an estimator joins the best one if its error is at most this many times as large
+LOST = 2.0  # times the misfit that counts as strange
 STRANGE = 1.5  # times the misfit that few held-out strikes pass
 
 
@@ -59,8 +60,13 @@ class Choice:
         return np.where(answered & (ratios <= COMPANY), np.maximum(ratios, 1) ** -4.0, 0)
 
     def blend(self, estimates: Estimates) -> Blend:
-        weights = self.shares(np.isfinite(estimates.misfit))
-        leader, strikes = weights.argmax(axis=0), np.arange(weights.shape[1])
+        answered, strikes = np.isfinite(estimates.misfit), np.arange(estimates.misfit.shape[1])
+        strangeness = estimates.misfit / (self.misfit_limits[:, None] + 1e-12)
+        first = self.shares(answered).argmax(axis=0)
+        # One that is lost, as on a side never struck, gives way to any that is still at home.
+        lost = (strangeness > LOST) & (strangeness <= 1).any(axis=0)
+        weights = self.shares(answered & ~lost)
+        leader = weights.argmax(axis=0)
         half_widths_m = estimates.spread * self.widths[:, None]
         # One that contradicts the leader is out of its depth, as a network is far outside.
         apart_m = np.abs(estimates.position_m - estimates.position_m[leader, strikes])
@@ -70,8 +76,9 @@ class Choice:
         def mean(values: Floats) -> Floats:
             return np.where(weights[..., None] > 0, weights[..., None] * values, 0).sum(0) / total
 
-        strangeness = estimates.misfit[leader, strikes] / (self.misfit_limits[leader] + 1e-12)
-        return Blend(mean(estimates.position_m), mean(half_widths_m), strangeness, leader)
+        return Blend(
+            mean(estimates.position_m), mean(half_widths_m), strangeness[first, strikes], leader
+        )
 
 
 def _conformal_quantile(values: Floats) -> Floats:

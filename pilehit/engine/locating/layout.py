@@ -12,8 +12,9 @@ from pilehit.engine.errors import UserError
 from pilehit.engine.locating import averages
 from pilehit.engine.setup import Sensor, Setup
 from pilehit.engine.signals.arrivals import pick_arrival
+from pilehit.engine.signals.faults import is_dead
 from pilehit.engine.signals.spectra import spectrum
-from pilehit.engine.strikes import Strike
+from pilehit.engine.strikes import Hit, Strike
 
 MOST_OCTAVES = 6
 HIGHEST_SHARE = 0.3  # of the sample rate, for the centre of a band
@@ -55,6 +56,18 @@ def sensor_columns(features: Sequence[str]) -> dict[int, tuple[str, int]]:
     """The quantity and the channel of each ready-made column that is a time or a level."""
     found = {index: SENSOR_COLUMN.fullmatch(name) for index, name in enumerate(features)}
     return {index: (m[1] + m[3], int(m[2])) for index, m in found.items() if m}
+
+
+def arrival_on_clock_s(hit: Hit) -> float:
+    """The first arrival in a waveform, on the instrument's clock. NaN where there is none."""
+    if hit.samples.size < 2:
+        return np.nan
+    picked_s = pick_arrival(hit)
+    arrival_s = np.nan if picked_s is None else hit.start_s + picked_s
+    if hit.crossing_s is None or hit.corrected_arrival_s is not None or is_dead(hit.samples):
+        return arrival_s
+    # A short pre-trigger leaves the picker little to go by, but the wave came before it triggered.
+    return float(np.fmin(arrival_s, max(hit.crossing_s, hit.start_s)))
 
 
 def plan_layout(sample: Sequence[Strike], setup: Setup, channels: Sequence[int]) -> Layout:
@@ -107,10 +120,10 @@ def _with_bands(layout: Layout, sample: Sequence[Strike]) -> Layout:
 def _shape(strike: Strike, sensor: Sensor) -> tuple[float, ...]:
     """A hit's arrival and rise time, the ends of its spectrum, and its power at the end."""
     hit = strike.hit(sensor.channel)
-    if hit is None or not hit.samples.size or (arrival_s := pick_arrival(hit)) is None:
+    if hit is None or np.isnan(arrival_s := arrival_on_clock_s(hit)):
         return (np.nan,) * 5
     wave = hit.volts(sensor).astype(float)
-    power = (wave - wave.mean())[min(round(arrival_s * hit.rate_hz), wave.size - 1) :] ** 2
+    power = (wave - wave.mean())[max(round((arrival_s - hit.start_s) * hit.rate_hz), 0) :] ** 2
     if not power.any():
         return (np.nan,) * 5
     rise_s = np.searchsorted(power.cumsum(), RISE_ENERGY * power.sum()) / hit.rate_hz
@@ -118,7 +131,7 @@ def _shape(strike: Strike, sensor: Sensor) -> tuple[float, ...]:
     below = np.cumsum(amplitudes**2)
     ends = np.searchsorted(below, np.array([0.05, 0.95]) * below[-1])
     last_power = power[-power.size // 10 :].mean() / power.mean()
-    return hit.start_s + arrival_s, rise_s, *frequencies_hz[np.maximum(ends, 1)], last_power
+    return arrival_s, rise_s, *frequencies_hz[np.maximum(ends, 1)], last_power
 
 
 def _guided(
@@ -140,4 +153,6 @@ def _guided(
     bands_hz = bands_hz[bands_hz <= highest_hz]
     if not bands_hz.size:
         return None
-    return Guided(*(tuple(v.tolist()) for v in (columns, lags_s, bands_hz)), frame_s=frame_s)
+    return Guided(
+        tuple(columns.tolist()), tuple(lags_s.tolist()), tuple(bands_hz.tolist()), frame_s
+    )

@@ -37,6 +37,7 @@ class Standardiser:
     centre: Floats
     deviation: Floats
     components: Floats  # [component, column]
+    usually_known: float  # the share of the columns that a row has
 
     @classmethod
     def fitted(cls, inputs: Floats) -> "Standardiser":
@@ -45,10 +46,10 @@ class Standardiser:
         columns = np.flatnonzero(deviation > 1e-9 * np.abs(centre))
         centre, deviation = centre[columns], deviation[columns]
         scaled = np.nan_to_num((inputs[:, columns] - centre) / deviation)
+        components = np.linalg.svd(scaled, full_matrices=False).Vh
+        known = np.isfinite(inputs[:, columns]).sum() / max(scaled.size, 1)
         count = min(COMPONENTS, len(inputs) // 2)
-        return cls(
-            columns, centre, deviation, np.linalg.svd(scaled, full_matrices=False).Vh[:count]
-        )
+        return cls(columns, centre, deviation, components[:count], float(known))
 
     def __call__(self, inputs: Floats) -> Floats:
         scaled = ((inputs[:, self.columns] - self.centre) / self.deviation).clip(-WILDEST, WILDEST)
@@ -58,10 +59,11 @@ class Standardiser:
             scaled[missing] = (scaled @ self.components.T @ self.components)[missing]
         return scaled
 
-
-def novelty(scaled: Floats) -> Floats:
-    """About 1 for a row like the training rows."""
-    return (scaled**2).mean(axis=1)
+    def novelty(self, inputs: Floats) -> Floats:
+        """About 1 for a row like the training rows; more for one that is unusual or has gaps."""
+        squares = ((inputs[:, self.columns] - self.centre) / self.deviation) ** 2
+        known = np.isfinite(squares).mean(axis=1) / self.usually_known
+        return averages.mean(np.minimum(squares, WILDEST**2), axis=1) / known.clip(0.01, 1) ** 2
 
 
 @dataclass(frozen=True, eq=False)

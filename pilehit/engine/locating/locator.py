@@ -7,7 +7,6 @@ import numpy as np
 
 from pilehit.engine.arrays import Bools, Floats
 from pilehit.engine.jobs import Job, stage
-from pilehit.engine.locating import averages
 from pilehit.engine.locating.choice import Blend, Choice
 from pilehit.engine.locating.compatibility import adapted, refusal, strike_difference
 from pilehit.engine.locating.folds import beyond
@@ -22,7 +21,6 @@ from pilehit.engine.setup import Setup
 from pilehit.engine.strikes import Strike
 
 BATCH = 32
-ODD_LIKENESS = 0.55  # of the other sensors' likeness to the best training strike
 EDGE = 0.1  # of the trained range: further out is outside, however wide the interval
 
 
@@ -73,9 +71,10 @@ class Locator:
                 continue
             texts = (
                 "Outside the trained range" * int(outside[row]),
-                "Unlike the training strikes" * int(unlike[row] and not outside[row]),
+                "Unlike the training strikes" * int(unlike[row]),
+                "Too uncertain to use" * int((half_m[row] > range_m).any() and not unlike[row]),
                 self._naming("No signal from {}", lost[row]),
-                self._naming("Unusual signal from {}: moved or loose?", odd[row] & ~unlike[row]),
+                self._naming("Unusual signal from {}: moved or loose?", odd[row]),
             )
             warnings.append("; ".join(filter(None, texts)))
         names = [self.kind_names[kind] for kind in kinds_of(measured, self.namer, matches)]
@@ -93,8 +92,7 @@ class Locator:
     def _odd_sensors(self, measured: Measurements, matches: Matches | None) -> Bools:
         odd = np.zeros_like(measured.clipped)
         if matches and self.layout.guided:
-            usual = averages.median(matches.likeness, axis=1)[:, None]
-            odd[:, self.layout.guided.columns] = matches.likeness < ODD_LIKENESS * usual
+            odd[:, self.layout.guided.columns] = matches.odd
         return odd & ~measured.clipped
 
     def _naming(self, text: str, sensors: Bools) -> str:

@@ -3,18 +3,25 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from pilehit.engine.arrays import Bools, Floats, Ints
 from pilehit.engine.jobs import Job, Progress
 from pilehit.engine.locating import averages
 from pilehit.engine.locating.cues import ENERGY_SHARES, energy_times_s, octave_cues
-from pilehit.engine.locating.layout import FRAMES, Guided, Layout, sensor_columns
+from pilehit.engine.locating.declipping import declipped
+from pilehit.engine.locating.layout import (
+    FRAMES,
+    Guided,
+    Layout,
+    arrival_on_clock_s,
+    sensor_columns,
+)
 from pilehit.engine.setup import Setup
-from pilehit.engine.signals.arrivals import pick_arrival
 from pilehit.engine.signals.faults import is_clipped
 from pilehit.engine.signals.parameters import MEASURED, recompute_all
 from pilehit.engine.strikes import Features, Hit, Strike
@@ -23,6 +30,12 @@ Complexes = NDArray[np.complexfloating[Any, Any]]
 
 PARAMETER_NAMES = tuple(parameter.name for parameter in MEASURED)
 LEVELS, TIMES = "levels", "arrival times"
+
+
+class Wave(NamedTuple):
+    volts: Floats
+    rate_hz: float
+    start_s: float  # from the strike's first arrival
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,11 +57,11 @@ class Measurements:
     @property
     def heard(self) -> Bools:
         """[strike, sensor]"""
-        return np.isfinite(self.cues).any(axis=1)
+        return np.isfinite(self.cues).sum(axis=1) > 0
 
     @property
     def is_blank(self) -> Bools:
-        return ~(self.heard.any(axis=1) | np.isfinite(self.features).any(axis=1))
+        return self.heard.sum(axis=1) + np.isfinite(self.features).sum(axis=1) == 0
 
 
 def cue_kinds(layout: Layout) -> list[str]:
@@ -113,36 +126,40 @@ def _measure_hits(measured: Measurements, row: int, strike: Strike, layout: Layo
         measured.clipped[row, column] = is_clipped(hit)
     first_s = _first_arrival_s(hits, arrivals_s, layout.guided)
     cues[1] -= averages.median(cues[1]) if np.isnan(first_s) else first_s
-
-    waves = {c: hits[c].volts(layout.sensors[c]) for c in np.flatnonzero(np.isfinite(arrivals_s))}
-    for wave in waves.values():
-        wave -= wave.mean()
-    for shape in {(wave.size, hits[column].rate_hz) for column, wave in waves.items()}:
-        alike = [c for c, wave in waves.items() if (wave.size, hits[c].rate_hz) == shape]
-        starts_s = np.array([hits[column].start_s - first_s for column in alike])
-        cues[2, alike] = arrivals_s[alike] - first_s
-        block = np.array([waves[column] for column in alike])
-        times_s, levels_db = octave_cues(block, shape[1], layout.octaves_hz)
-        times_s = np.vstack([energy_times_s(block, shape[1]), times_s])
-        cues[3:, alike] = np.vstack([times_s + starts_s, -levels_db])
-    for index, column in enumerate(layout.guided.columns if layout.guided else ()):
-        if column in waves:
-            hit = hits[column]
-            frames = _frames(waves[column], hit.rate_hz, first_s - hit.start_s, layout.guided)
-            measured.waves[row, ..., index] = frames
+    waves = {}
+    for column in np.flatnonzero(np.isfinite(arrivals_s)).tolist():
+        wave = hits[column].volts(layout.sensors[column])
+        wave = declipped(wave) if measured.clipped[row, column] else wave
+        waves[column] = Wave(
+            wave - wave.mean(), hits[column].rate_hz, hits[column].start_s - first_s
+        )
+    if waves:
+        cues[2] = arrivals_s - first_s
+        _measure_waves(waves, cues[3:], measured.waves[row], layout)
     cues[np.isinf(cues)] = parameters[np.isinf(parameters)] = np.nan
+
+
+def _measure_waves(waves: dict[int, Wave], cues: Floats, frames: Complexes, layout: Layout) -> None:
+    for size, rate_hz in {(wave.volts.size, wave.rate_hz) for wave in waves.values()}:
+        alike = [c for c, w in waves.items() if (w.volts.size, w.rate_hz) == (size, rate_hz)]
+        block = np.array([waves[column].volts for column in alike])
+        times_s, levels_db = octave_cues(block, rate_hz, layout.octaves_hz)
+        times_s = np.vstack([energy_times_s(block, rate_hz), times_s])
+        cues[:, alike] = np.vstack([times_s + [waves[c].start_s for c in alike], -levels_db])
+    if guided := layout.guided:
+        for index, (column, lag_s) in enumerate(zip(guided.columns, guided.lags_s, strict=True)):
+            if column in waves:
+                frames[..., index] = _frames(waves[column], lag_s, guided)
 
 
 def _heard_hits(strike: Strike, layout: Layout) -> tuple[dict[int, Hit], Floats]:
     """The hits that hold more than noise, and their arrivals on the instrument's clock."""
     hits, arrivals_s = {}, np.full(len(layout.sensors), np.nan)
     for column, channel in enumerate(layout.channels):
-        if (hit := strike.hit(channel)) is None:
-            continue
-        if layout.rates_hz and hit.samples.size > 1 and (found_s := pick_arrival(hit)) is not None:
-            arrivals_s[column] = hit.start_s + found_s
-        if hit.stored or np.isfinite(arrivals_s[column]):
-            hits[column] = hit
+        if hit := strike.hit(channel):
+            arrivals_s[column] = arrival_on_clock_s(hit) if layout.rates_hz else np.nan
+            if hit.stored or hit.crossing_s is not None or np.isfinite(arrivals_s[column]):
+                hits[column] = hit
     return hits, arrivals_s
 
 
@@ -152,19 +169,26 @@ def _first_arrival_s(hits: dict[int, Hit], arrivals_s: Floats, guided: Guided | 
         return float(averages.median(arrivals_s))
     picks_s = arrivals_s[list(guided.columns)] - guided.lags_s
     corrected = [c in hits and hits[c].corrected_arrival_s is not None for c in guided.columns]
-    return float(averages.median(picks_s[corrected] if any(corrected) else picks_s))
+    if any(corrected):
+        return float(averages.median(picks_s[corrected]))
+    # A picker that misses the weak first wave is late, so the earliest two that agree count most.
+    picks_s = np.sort(picks_s[np.isfinite(picks_s)])
+    agreeing = np.flatnonzero(np.diff(picks_s) < guided.frame_s / 2)
+    if agreeing.size:
+        picks_s = picks_s[np.abs(picks_s - picks_s[agreeing[0]]) < guided.frame_s / 2]
+    return float(averages.median(picks_s))
 
 
-def _frames(wave: Floats, rate_hz: float, arrival_s: float, guided: Guided) -> Complexes:
+def _frames(wave: Wave, lag_s: float, guided: Guided) -> Complexes:
     """[band, frame], with phases counted from the arrival. Frames off the record are zero."""
-    kernels = _kernels(rate_hz, guided)
-    centres = np.rint((arrival_s + guided.frame_s * np.arange(FRAMES)) * rate_hz).astype(int)
-    windows = np.lib.stride_tricks.sliding_window_view(
-        np.pad(wave, len(kernels) // 2), len(kernels)
-    )
-    frames = (windows[centres.clip(0, wave.size - 1)] @ kernels).view(np.complex64).T
-    turns = np.outer(guided.bands_hz, centres / rate_hz - arrival_s)
-    return frames * np.exp(-2j * np.pi * turns) * ((centres >= 0) & (centres < wave.size))
+    kernels, arrival_s = _kernels(wave.rate_hz, guided), lag_s - wave.start_s
+    centres = np.rint((arrival_s + guided.frame_s * np.arange(FRAMES)) * wave.rate_hz).astype(int)
+    windows = sliding_window_view(np.pad(wave.volts, len(kernels) // 2), len(kernels))
+    frames = (windows[centres.clip(0, wave.volts.size - 1)] @ kernels).view(np.complex64).T
+    turns = np.outer(guided.bands_hz, centres / wave.rate_hz - arrival_s)
+    # The step at the record's end would ring in a window that reaches over it.
+    inside = (centres >= 0) & (centres < wave.volts.size - len(kernels) // 2)
+    return frames * np.exp(-2j * np.pi * turns) * inside
 
 
 @lru_cache(maxsize=8)

@@ -9,7 +9,7 @@ from pilehit.engine.jobs import Job
 from pilehit.engine.locating import averages
 from pilehit.engine.locating.estimates import Estimates
 from pilehit.engine.locating.folds import position_blocks
-from pilehit.engine.locating.linear import Ridge, Standardiser, inputs_of, novelty
+from pilehit.engine.locating.linear import Ridge, Standardiser, inputs_of
 from pilehit.engine.locating.measuring import PARAMETER_NAMES, Measurements
 from pilehit.engine.locating.rows import best_input, hit_rows
 from pilehit.engine.network import Network
@@ -30,10 +30,11 @@ class Ensemble:
     curve: Floats
 
     def estimate(self, measured: Measurements) -> Estimates:
-        scaled = self.standardiser(inputs_of(measured))
+        inputs = inputs_of(measured)
+        scaled = self.standardiser(inputs)
         main = scaled @ self.standardiser.components.T
         bends = np.mean([member.predict(main) for member in self.members], axis=0)
-        return _estimates(self.line.predict(scaled) + bends, novelty(scaled))
+        return _estimates(self.line.predict(scaled) + bends, self.standardiser.novelty(inputs))
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,8 +46,9 @@ class Plain:
     curve: Floats
 
     def estimate(self, measured: Measurements) -> Estimates:
-        scaled = self.standardiser(inputs_of(measured))
-        return _estimates(self.network.predict(scaled), novelty(scaled))
+        inputs = inputs_of(measured)
+        position_m = self.network.predict(self.standardiser(inputs))
+        return _estimates(position_m, self.standardiser.novelty(inputs))
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,10 +7,11 @@ band is free to take its own phase, so neither the hammer's contact nor the pick
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from pilehit.engine.arrays import Floats, Ints
+from pilehit.engine.arrays import Bools, Floats, Ints
 from pilehit.engine.locating import averages
 from pilehit.engine.locating.estimates import Estimates
 from pilehit.engine.locating.folds import distinct, spread_out
@@ -23,6 +24,8 @@ CELL_FRAMES = np.arange(0.0, 36, 2)
 SLOWNESSES = np.linspace(-0.5, 2.0, 101)  # searched, over the rate at which the rise time grows
 HIGHEST_COHERENCE = 0.97
 STEPS = np.linspace(-1, 1, 41)  # across the window round the coarse position
+ODD = 0.55  # of the other sensors' likeness to the best reference
+LEAST_SPREAD = 0.02  # of the window
 COMPARED, VOTERS = 6, 3  # references on each side of the strike
 
 
@@ -30,7 +33,16 @@ COMPARED, VOTERS = 6, 3  # references on each side of the strike
 class Matches:
     estimates: Estimates
     kinds: Ints  # of the training strike that each is most like, or -1
-    likeness: Floats  # to it, as [strike, guided sensor]; 1 is the same waveform
+    odd: Bools  # [strike, guided sensor]: left out, as it is far less like it than the others
+
+
+class Vote(NamedTuple):
+    position_m: float
+    scatter_m: float  # of the references' answers
+    coherence: float  # with the best reference
+    recorded: float  # the share of the telling cells that the record holds
+    kind: int
+    odd: Bools
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,20 +56,21 @@ class Phase:
     reach_m: float  # how far from a reference its phases still hold
 
     def match(self, waves: Complexes, stretch: Stretch, coarse_m: Floats) -> Matches:
-        count = len(waves)
-        found = Matches(
-            Estimates.none(count, axes=1),
-            np.full(count, -1),
-            np.full((count, waves.shape[3]), np.nan),
-        )
-        near = np.flatnonzero(np.abs(coarse_m[:, None] - self.position_m).min(1) <= self.reach_m)
-        cells = _cells(waves[near], stretch.factors(coarse_m[near]))
-        for row, own in zip(near, _turned(cells, self.radians_per_m, coarse_m[near]), strict=True):
-            position_m, coherence, reference, likeness = self._vote(own, coarse_m[row])
-            found.estimates.position_m[row] = position_m
-            found.estimates.misfit[row] = 1 / coherence - 1
-            found.estimates.spread[row] = np.sqrt(1 / coherence**2 - 1)
-            found.kinds[row], found.likeness[row] = self.kinds[reference], likeness
+        estimates = Estimates.none(len(waves), axes=1)
+        found = Matches(estimates, np.full(len(waves), -1), np.zeros(waves.shape[::3], bool))
+        for row, start_m in enumerate(coarse_m):
+            vote = self._vote(waves[row], stretch, start_m)
+            if vote and vote.odd.any():
+                found.odd[row] = vote.odd
+                vote = self._vote(waves[row] * ~vote.odd, stretch, start_m)
+            if vote and abs(vote.position_m - start_m) > self.window_m / 2:  # near the edge
+                vote = self._vote(waves[row] * ~found.odd[row], stretch, vote.position_m)
+            if vote:
+                least_m = LEAST_SPREAD * self.window_m / vote.coherence**2 / vote.recorded**2
+                estimates.position_m[row] = vote.position_m
+                estimates.spread[row] = np.hypot(vote.scatter_m, least_m)
+                estimates.misfit[row] = 1 / vote.coherence - 1
+                found.kinds[row] = vote.kind
         return found
 
     @cached_property
@@ -66,36 +79,46 @@ class Phase:
         turns = np.exp(-1j * self.radians_per_m[..., None] * self.window_m * STEPS)
         return (self.weights[..., None] * turns).astype(np.complex64)
 
-    def _vote(self, own: Complexes, coarse_m: float) -> tuple[float, float, int, Floats]:
+    def _vote(self, waves: Complexes, stretch: Stretch, coarse_m: float) -> Vote | None:
         """The references below and above have opposite biases, so both sides get a say."""
-        total = max(self.weights[own.any(axis=2)].sum(), 1e-9)
-        apart_m = self.position_m - coarse_m
-        near = np.flatnonzero(np.abs(apart_m) <= self.reach_m)
+        near = np.flatnonzero(np.abs(self.position_m - coarse_m) <= self.reach_m)
+        if not near.size:
+            return None
+        at_m = np.array([coarse_m])
+        own = _turned(_cells(waves[None], stretch.factors(at_m)), self.radians_per_m, at_m)[0]
         products = np.einsum("rbfs,bfs->rbf", self.cells[near], own.conj()).conj()
-        order = np.argsort(-np.abs(products).reshape(len(near), -1) @ self.weights.ravel())
-        sides = [order[side[near[order]]][:COMPARED] for side in (apart_m <= 0, apart_m > 0)]
-        compared = np.concatenate(sides)
-        sums = products[compared].transpose(1, 0, 2) @ self._steering  # [band, reference, step]
-        curves = np.abs(sums).sum(axis=0) / total
+        recorded = own.any(axis=(0, 1))
+        if not recorded.all():  # the references' cells must have unit length without that sensor
+            products /= np.linalg.norm(self.cells[near][..., recorded], axis=3) + 1e-6
+        above = self.position_m[near] > coarse_m
+        kept = _best_of_each(np.vecdot(np.abs(products), self.weights).sum(axis=1), above, COMPARED)
+        sums = products[kept].transpose(1, 0, 2) @ self._steering  # [band, reference, step]
+        curves = np.abs(sums).sum(axis=0) / max(self.weights[own.any(axis=2)].sum(), 1e-9)
         steps = averages.lowest_between_steps(-curves)
         votes_m = coarse_m + self.window_m * np.interp(steps, np.arange(STEPS.size), STEPS)
         coherences = curves.max(axis=1).clip(1e-3, 0.999)
 
-        weights = coherences**2 / (1 - coherences**2)
-        for side in np.split(np.arange(len(compared)), [len(sides[0])]):
-            weights[side[np.argsort(-coherences[side])[VOTERS:]]] = 0
         best = coherences.argmax()
-        weights[np.abs(votes_m - votes_m[best]) > self.window_m / 2] = 0
-        reference = near[compared[best]]
-        likeness = self._likeness(own, reference, curves[best].argmax())
-        return np.average(votes_m, weights=weights), coherences[best], reference, likeness
+        voters = _best_of_each(coherences, above[kept], VOTERS)
+        voters = voters[np.abs(votes_m[voters] - votes_m[best]) <= self.window_m / 3]
+        weights = coherences[voters] ** 2
+        position_m = np.average(votes_m[voters], weights=weights)
+        scatter_m = np.sqrt(np.average((votes_m[voters] - position_m) ** 2, weights=weights))
+        reference = near[kept[best]]
+        odd = self._odd_sensors(own, reference, curves[best].argmax())
+        telling = self.weights * self.radians_per_m**2
+        share = (telling[own.any(axis=2)].sum() + 1e-9) / (telling.sum() + 1e-9)
+        kind = self.kinds[reference]
+        return Vote(position_m, scatter_m, coherences[best], max(share, 0.05), kind, odd)
 
-    def _likeness(self, own: Complexes, reference: int, step: int) -> Floats:
+    def _odd_sensors(self, own: Complexes, reference: int, step: int) -> Bools:
         other, weights = self.cells[reference], self.weights[..., None]
         sums = (self._steering[..., step, None] * own * other.conj()).sum(axis=1)  # [band, sensor]
         shared = np.exp(-1j * np.angle(sums.sum(axis=1, keepdims=True)))
         most = (weights * np.abs(own * other)).sum(axis=(0, 1))
-        return (sums * shared).real.sum(axis=0) / np.where(most > 0, most, np.nan)
+        likeness = (sums * shared).real.sum(axis=0) / np.where(most > 0, most, np.nan)
+        usual = averages.median(likeness)
+        return (likeness < ODD * usual) & (usual > ODD)
 
 
 def fit_phase(
@@ -118,7 +141,7 @@ def fit_phase(
     radians_per_m, coherence = _turning_rates(
         np.vecdot(cells[low], cells[high]), gaps_m, 2 * np.pi * slowness * np.array(guided.bands_hz)
     )
-    weights = coherence**2 / (1 - coherence**2)
+    weights = coherence**4 / (1 - coherence**2)
     reach_m = float(np.diff(distinct(position_m)[0]).max(initial=gaps_m.min())) + window_m
     turned = _turned(cells, radians_per_m, position_m)
     return Phase(kinds[rows], position_m, turned, radians_per_m, weights, window_m, reach_m)
@@ -127,6 +150,7 @@ def fit_phase(
 def _cells(waves: Complexes, factors: Floats) -> Complexes:
     """The spectrogram with its stretch undone, and unit length over the sensors in each cell."""
     cells = at_frames(waves, factors[:, None, None, None] * CELL_FRAMES[:, None])
+    cells /= np.abs(cells).mean(axis=(1, 2), keepdims=True) + 1e-30  # gain and coupling cancel
     return cells / np.maximum(np.sqrt(np.vecdot(cells, cells).real), 1e-30)[..., None]
 
 
@@ -163,3 +187,9 @@ def _turning_rates(products: Complexes, gaps_m: Floats, unit: Floats) -> tuple[F
     fits[astray] = -1
     best = np.take_along_axis(rates, fits.argmax(axis=2), axis=1)
     return best, fits.max(axis=2).clip(0, HIGHEST_COHERENCE)
+
+
+def _best_of_each(merits: Floats, sides: Bools, count: int) -> Ints:
+    order = np.lexsort((-merits, sides))
+    ranks = np.arange(order.size) - np.searchsorted(sides[order], sides[order])
+    return order[ranks < count]

@@ -94,6 +94,8 @@ class Suspect:
 
     strike: int
     likely_m: tuple[float, ...]
+    likely_pile: str
+    likely_side: str
     likely_point: str  # empty if no trained point lies there
     text: str
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from pilehit.engine.arrays import Floats
 from pilehit.engine.jobs import Job
+from pilehit.engine.locating.folds import FEWEST_POSITIONS
 from pilehit.engine.locating.locator import Locator
 from pilehit.engine.locating.results import (
     PRESETS,
@@ -46,9 +47,23 @@ class Run:
 
     @property
     def curve(self) -> Floats:
-        """The final network's training and validation error at each epoch."""
+        """The final network's training and validation MSE at each epoch, in square metres."""
         network = self.locator.panel.network
         return network.curve if network else np.empty((0, 2))
+
+    @property
+    def headline(self) -> str:
+        if "new_point" not in self.scores:
+            return (
+                "Too few positions were struck to measure the error at a new one: "
+                f"at least {FEWEST_POSITIONS} are needed."
+            )
+        metrics, unit = self.scores["new_point"].metrics(), self.axes[0].unit
+        return (
+            "At positions held out of training, a strike is located with a mean error of "
+            f"{_rounded(metrics['mae'])} {unit}; always guessing the mean position gives "
+            f"{_rounded(metrics['baseline_mae'])} {unit}."
+        )
 
     def locate(self, strikes: Sequence[Strike], setup: Setup) -> Job[Locations]:
         return self.locator.locate(strikes, setup)
@@ -63,7 +78,7 @@ class Run:
             "unit": self.axes[0].unit,
             "account": self.account,
             "scores": {k: self.scores[k].metrics() if k in self.scores else None for k in SCORES},
-            "new_point_parts": {name: part.metrics() for name, part in self._parts().items()},
+            "new_point_parts": {name: part.metrics() for name, part in self.parts.items()},
             "rivals": {preset: score.metrics() for preset, score in self.rivals.items()},
             "named_rightly": self.named_rightly,
             "notes": self.notes,
@@ -75,7 +90,7 @@ class Run:
         """The scores for people, under a row of headings."""
         titled = [(SCORES[key], self.scores[key]) for key in SCORES if key in self.scores]
         parts = {"between": "  between trained positions", "ends": "  at the ends (extrapolated)"}
-        titled[1:1] = [(parts[name], part) for name, part in self._parts().items()]
+        titled[1:1] = [(parts[name], part) for name, part in self.parts.items()]
         titled += [(f"{PRESETS[k]}, at positions held out", s) for k, s in self.rivals.items()]
         unit = self.axes[0].unit
         rows = [["Score", f"Mean error ({unit})", f"Guessing the mean ({unit})", "R²"]]
@@ -84,8 +99,15 @@ class Run:
             rows.append([title, *(format_score(metrics[k]) for k in ("mae", "baseline_mae", "r2"))])
         return rows
 
-    def _parts(self) -> dict[str, Score]:
+    @property
+    def parts(self) -> dict[str, Score]:
+        """The headline score split into "between" and "ends", if it has both."""
         score = self.scores.get("new_point")
         if score is None or score.extrapolated.all() or not score.extrapolated.any():
             return {}
         return {"between": score.only(~score.extrapolated), "ends": score.only(score.extrapolated)}
+
+
+def _rounded(value: float) -> str:
+    """Two or three digits, which is all that an error is good for."""
+    return f"{value:,.0f}" if value >= 100 else f"{value:.1f}" if value >= 1 else f"{value:.2g}"

@@ -24,6 +24,7 @@ TEMPLATE_FRAMES = np.arange(1, 2 * FRAMES_PER_RISE, dtype=float)
 GROWTHS = np.geomspace(0.02, 1.0, 12)  # of the distance, over the trained range
 FACTORS = np.geomspace(0.2, 1.8, 220)  # distances searched, over that of the trained range's middle
 LEAST_GAIN = 0.03  # in log variance, for the stretch to explain anything
+LOUDEST = 6.0  # times the median sensor's energy
 LEAST_VARIANCE = 0.01  # of a log energy
 
 
@@ -42,9 +43,11 @@ class Stretch:
         factors = np.interp(averages.lowest_between_steps(costs), np.arange(FACTORS.size), FACTORS)
         factors[~waves.any(axis=(1, 2, 3))] = np.nan
         position_m = self.middle_m + (factors - 1) / self.per_m
-        misfit = np.where(np.isnan(factors), np.nan, costs.min(axis=1))
+        # A record shorter than the template fits it too easily.
+        frames = waves.any(axis=(1, 3)).sum(axis=1) / np.isfinite(self.template[0]).sum()
+        misfit = np.where(frames > 0, costs.min(axis=1), np.nan) / frames.clip(0.1, 1) ** 4
         # The rate's own error counts for more the further it is carried.
-        spread = np.sqrt(misfit) * np.hypot(1, 5 * (factors - 1))
+        spread = np.sqrt(misfit) * np.hypot(1, 3 * (factors - 1))
         return Estimates(position_m[:, None], spread[:, None], misfit)
 
     @cached_property
@@ -98,8 +101,10 @@ def fit_stretch(waves: Complexes, position_m: Floats) -> Stretch | None:
 def _log_energies(waves: Complexes) -> Floats:
     """[strike, band, frame], averaged over the sensors that recorded the frame."""
     energies = waves.real.astype(float) ** 2 + waves.imag.astype(float) ** 2
-    counts = (energies > 0).sum(axis=3)
-    return np.log(energies.sum(axis=3) / np.where(counts, counts, np.nan))
+    energies[energies == 0] = np.nan
+    # One sensor that is badly clipped, noisy or too loud must not drown the others.
+    energies = np.minimum(energies, LOUDEST * averages.median(energies, axis=3)[..., None])
+    return np.log(averages.mean(energies, axis=3))
 
 
 def _unstretched(energies: Floats, factors: Floats) -> Floats:

@@ -39,8 +39,8 @@ def train(dataset: Dataset, options: Options) -> Job[Run]:
         scores["new_point"], trial = yield from stage(job, 0.25, 0.65, "Holding out positions")
         others = ("plain", "paper")[: 1 + has_hits] if options.preset == "default" else ()
         rivals = yield from stage(_rivals(examples, held, options, others), 0.65, 0.8, "Comparing")
-    job = _other_scores(examples, dataset.labels, options)
-    scores |= yield from stage(job, 0.8, 1, "Holding out strikes")
+    remaining = _other_scores(examples, dataset.labels, options)
+    scores |= yield from stage(remaining, 0.8, 1, "Holding out strikes")
 
     choice = trial.choice(examples) if trial else unjudged(examples)
     places_m, namer = folds.distinct(examples.positions_m)[0], Namer.fitted(examples, every)
@@ -48,6 +48,9 @@ def train(dataset: Dataset, options: Options) -> Job[Run]:
         examples.axes, examples.layout, places_m, examples.kind_names, panel, choice, namer
     )
     score = scores.get("new_point")
+    suspects = (
+        advice.suspects(examples, dataset.labels, score, trial, choice) if score and trial else ()
+    )
     return Run(
         options,
         locator,
@@ -57,7 +60,7 @@ def train(dataset: Dataset, options: Options) -> Job[Run]:
         scores=scores,
         rivals=rivals,
         named_rightly=_named_rightly(examples, trial) if trial else {},
-        suspects=advice.suspects(examples, dataset.labels, score, trial) if score and trial else (),
+        suspects=suspects,
         gaps=advice.gaps(score) if score else (),
     )
 

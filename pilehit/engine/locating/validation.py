@@ -1,4 +1,4 @@
-"""Predictions for held-out strikes. Nothing that a fold holds out shapes its model or its choice."""
+"""Predictions for held-out strikes, which shape neither their fold's model nor its choice."""
 
 from dataclasses import dataclass
 from itertools import combinations
