@@ -1,0 +1,61 @@
+"""How well recordings with slips are matched to their plan, on the simulated 13 m pile.
+
+Each trial draws a recording from the pile's strikes; the plan asks for four at each of 20 points.
+The files hold no times, so order and waveforms are all there is to go by.
+"""
+
+import numpy as np
+
+from benchmarks import SHARED_DATA
+from pilehit.cli.output import print_table
+from pilehit.engine.jobs import finish
+from pilehit.engine.matching.cues import measure_cues
+from pilehit.engine.matching.cutting import STRAY
+from pilehit.engine.matching.proposal import SURE, propose
+from pilehit.engine.strikes import Strike
+from pilehit.io.readers import Recording, read_strikes
+
+POINTS, RECORDED, PLANNED, TRIALS = 20, 5, 4, 20
+SLIPS = ("none", "extra and missed", "two strays", "stopped early", "a point left out")
+
+
+def read(part: str) -> list[Strike]:
+    paths = sorted((SHARED_DATA / "simulated/pile-13m" / part).glob("*.wav"))
+    return [strike for path in paths for strike in read_strikes(Recording(path))]
+
+
+def recording(slip: str, rng: np.random.Generator) -> list[tuple[int, int]]:
+    """The step and the index of each strike. Those from elsewhere follow the grid's."""
+    counts = np.full(POINTS, PLANNED)
+    if slip == "extra and missed":
+        counts += rng.choice([-1, 0, 1], POINTS, p=[0.1, 0.8, 0.1])
+    elif slip == "stopped early":
+        counts[rng.integers(5, POINTS - 2) :] = 0
+    elif slip == "a point left out":
+        counts[rng.integers(POINTS)] = 0
+    made = [
+        (step, RECORDED * step + repeat)
+        for step, count in enumerate(counts)
+        for repeat in rng.permutation(RECORDED)[:count]
+    ]
+    for stray in rng.permutation(20)[: 2 * (slip == "two strays")]:
+        made.insert(rng.integers(len(made)), (STRAY, POINTS * RECORDED + stray))
+    return made
+
+
+def main() -> None:
+    strikes, rng = read("grid") + read("outside"), np.random.default_rng(0)
+    rows = [["slip", "right", "called sure", "sure but wrong"]]
+    for slip in SLIPS:
+        shares = []
+        for _ in range(TRIALS):
+            steps, indices = zip(*recording(slip, rng), strict=True)
+            proposal = finish(propose(finish(measure_cues(strikes, indices)), [PLANNED] * POINTS))
+            right, sure = proposal.steps == steps, proposal.confidence >= SURE
+            shares.append([right.mean(), sure.mean(), (sure & ~right).mean()])
+        rows.append([slip, *(f"{share:.1%}" for share in np.mean(shares, axis=0))])
+    print_table(rows)
+
+
+if __name__ == "__main__":
+    main()
