@@ -1,6 +1,9 @@
 """Time to the same training error: our trainers beside the peers, with equal threads.
 
-python -m benchmarks.trainers [--data FOLDER] [--threads N] [--seeds N]
+python -m benchmarks.trainers [--data FOLDER] [--threads N] [--seeds N] [--cap S] [--only TEXT]
+
+The ratio depends on how low the error has to get, so each problem has a rough and a fine goal.
+The default is one thread, because with more, scipy's and numpy's thread pools slow the peers.
 """
 
 import argparse
@@ -11,6 +14,7 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
+import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
 
@@ -19,9 +23,8 @@ from benchmarks.training_peers import EXACT_PEERS, PEERS, Unsuited
 from pilehit.engine.jobs import finish
 from pilehit.engine.trainers.training import Settings, train_network
 
-OURS = ("fastlm", "lm", "lbfgs")
+OURS = ("fastlm", "lm")
 EXACT_TARGET = 2
-CAP_S = 3.0  # per run; a step that began in time is still finished
 
 
 class Ended(Exception):
@@ -34,57 +37,72 @@ def ours(trainer, problem, seed, report):
     finish(job, lambda progress: report(progress.detail.train_mse))
 
 
-def time_to_goal(train, problem, seed, cap_s=CAP_S):
-    """Infinite for a run that stalled or reached the cap."""
-    start, taken = time.perf_counter(), math.inf
+def times_to_goals(train, problem, seed, cap_s):
+    """Infinite for a goal that the run did not reach before it stalled or met the cap."""
+    start, times = time.perf_counter(), [math.inf] * len(problem.goals_mse)
 
     def report(mse):
-        nonlocal taken
         elapsed = time.perf_counter() - start
-        if mse <= problem.goal_mse:
-            taken = elapsed
-        if mse <= problem.goal_mse or elapsed > cap_s:
+        for index, goal in enumerate(problem.goals_mse):
+            if mse <= goal:
+                times[index] = min(times[index], elapsed)
+        if math.isfinite(times[-1]) or elapsed > cap_s:
             raise Ended
 
     with suppress(Ended):
         train(problem, seed, report)
-    return taken
+    return times
 
 
-def measure(train, problem, seeds):
-    """The median time and a line about it. Gives up after two runs in a row at the cap."""
-    times, capped = [], 0
-    try:
-        while len(times) < seeds and capped < 2:
-            start = time.perf_counter()
-            times.append(time_to_goal(train, problem, len(times)))
-            capped = capped + 1 if time.perf_counter() - start > CAP_S else 0
-    except Unsuited as reason:
-        return math.inf, f"not run: {reason}"
-    middle = median(times)
-    shown = f"{1000 * middle:9.1f} ms" if math.isfinite(middle) else "  not solved"
-    return middle, f"{shown}  {times.count(math.inf)} of {len(times)} failed"
+def measure(train, problem, seeds, cap_s):
+    """Per goal, the time of each seed. Gives up after two seeds that reach no goal by the cap."""
+    runs, hopeless = [], 0
+    while len(runs) < seeds and hopeless < 2:
+        start = time.perf_counter()
+        runs.append(times_to_goals(train, problem, len(runs), cap_s))
+        hopeless += math.isinf(runs[-1][0]) and time.perf_counter() - start > cap_s
+    return list(zip(*runs, strict=True))
 
 
-def verdict(our_s, peer_s, target):
-    """A peer that never got there counts as having needed the cap."""
+def described(times):
+    shown = f"{1000 * median(times):.1f} ms" if math.isfinite(median(times)) else "unsolved"
+    return f"{shown}, {times.count(math.inf)}/{len(times)} failed"
+
+
+def verdict(our_s, peer_s, target, cap_s):
     if math.isinf(our_s):
-        return f"undecided within {CAP_S:g} s" if math.isinf(peer_s) else "missed"
-    ratio = (CAP_S if math.isinf(peer_s) else peer_s) / our_s
-    outcome = f" (target {target}×: {'met' if ratio >= target else 'missed'})" if target else ""
-    return f"{'over ' * math.isinf(peer_s)}{ratio:.1f}×{outcome}"
+        return "undecided" if math.isinf(peer_s) else "missed"
+    ratio = (cap_s if math.isinf(peer_s) else peer_s) / our_s
+    shown = f"{'over ' * math.isinf(peer_s)}{ratio:.1f}×"
+    if target is None:
+        return shown
+    short = "undecided" if math.isinf(peer_s) else "missed"
+    return f"{shown}, {target}× {'met' if ratio >= target else short}"
 
 
-def compare(problem, trainers, seeds):
-    print(problem.title)
+def compare(problem, trainers, seeds, cap_s):
+    def show(title, cells):
+        print(f"{title:46}" + "".join(f"{cell:>28}" for cell in cells), flush=True)
+
+    def fastest(names):
+        return np.min([medians[name] for name in names if name in medians], axis=0)
+
+    show(problem.title, [f"to MSE {goal:.2g}" for goal in problem.goals_mse])
     medians = {}
     for name, train in trainers.items():
-        medians[name], line = measure(train, problem, seeds)
-        print(f"  {name:27}{line}", flush=True)
-    fastest = min(medians[name] for name in OURS), min(medians[name] for name in PEERS)
-    exact = medians["lm"], min(medians[name] for name in EXACT_PEERS)
-    print("  fastest against fastest:", verdict(*fastest, problem.target_ratio))
-    print("  lm against the fastest exact peer:", verdict(*exact, EXACT_TARGET))
+        try:
+            times = measure(train, problem, seeds, cap_s)
+        except Unsuited as reason:
+            show(f"  {name}", [str(reason)])
+        else:
+            medians[name] = [*map(median, times)]
+            show(f"  {name}", map(described, times))
+    for title, own, peers, target in (
+        ("fastest against the fastest peer", OURS, PEERS, problem.target_ratio),
+        ("lm against the fastest exact peer", ["lm"], EXACT_PEERS, EXACT_TARGET),
+    ):
+        pairs = zip(fastest(own), fastest(peers), strict=True)
+        show(f"  {title}", [verdict(*pair, target, cap_s) for pair in pairs])
 
 
 def main():
@@ -92,6 +110,7 @@ def main():
     parser.add_argument("--data", type=Path, default=Path("../shared/data"))
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--cap", type=float, default=2.0, help="seconds per run")
     parser.add_argument("--only", default="", help="a part of the problems' titles")
     arguments = parser.parse_args()
     problems = training_problems.synthetic()
@@ -101,10 +120,10 @@ def main():
     torch.set_num_threads(arguments.threads)
     with threadpool_limits(arguments.threads):
         for train in trainers.values():  # nobody pays for imports and first calls
-            time_to_goal(train, problems[0], 0, cap_s=0)
+            times_to_goals(train, problems[0], 0, cap_s=0)
         for problem in problems:
             if arguments.only in problem.title:
-                compare(problem, trainers, arguments.seeds)
+                compare(problem, trainers, arguments.seeds, arguments.cap)
 
 
 if __name__ == "__main__":

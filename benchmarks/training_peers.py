@@ -4,6 +4,7 @@ Those that take starting weights get ours, and scipy gets our gradient, so that 
 optimisers differ.
 """
 
+import logging
 import warnings
 from unittest.mock import patch
 
@@ -16,6 +17,8 @@ from sklearn.neural_network import MLPRegressor
 
 from pilehit.engine.trainers.curvature import output_deltas
 from pilehit.engine.trainers.objective import Objective, Trial
+
+logging.getLogger(tlm.__name__).setLevel(logging.ERROR)  # it logs each step that it retries
 
 MANY = 10**6
 LARGEST_JACOBIAN = 30_000_000  # beyond it, one step of least_squares outlasts any cap

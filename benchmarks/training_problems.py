@@ -1,4 +1,4 @@
-"""Training problems, each with the training error that counts as solved."""
+"""Training problems, each with the training errors to reach."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +15,7 @@ class Problem:
     targets: np.ndarray
     hidden: tuple[int, ...]
     tanh_outputs: bool
-    goal_mse: float
+    goals_mse: tuple[float, float]  # rough, then fine
     target_ratio: float | None = None  # the speed-up asked for
 
     @property
@@ -40,29 +40,30 @@ def synthetic(seed=0):
 
 
 def real(data: Path):
-    """Regression is solved at R² 0.999, and states at the synthetic problems' error."""
+    """The breaks' goals are R² 0.999 and 0.9999. Twin records keep the beam's MSE above 0.007."""
     breaks = np.loadtxt(
         data / "real/pencil-breaks/arrivals.csv", delimiter=",", skiprows=1, usecols=range(1, 14)
     )
     places = _scaled(breaks[:, :2])
+    goals = places.var() / 1000, places.var() / 10_000
     table = np.loadtxt(data / "real/beam-spectra/spectra.csv", str, delimiter=",", skiprows=1)
     bands = table[:, 2:].astype(float).reshape(len(table), 50, -1).mean(axis=2)
     states = np.where(table[:, 1:2] == np.unique(table[:, 1]), 1.0, -1.0)
     return [
-        Problem("pencil breaks", _scaled(breaks[:, 3:]), places, (10,), False, places.var() / 1000),
-        Problem("beam spectra", _scaled(bands), states, (10,), True, 0.01),
+        Problem("pencil breaks", _scaled(breaks[:, 3:]), places, (10,), False, goals),
+        Problem("beam spectra", _scaled(bands), states, (10,), True, (0.05, 0.01)),
     ]
 
 
 def _regression(random, rows, inputs, outputs, target_ratio):
-    """A random network's outputs with 5 % noise; solved at 1.2 times the noise's variance."""
+    """A random network's outputs with 5 % noise; the goals are 1.2 and 1 times its variance."""
     features = _correlated(random, random.normal(size=(rows, inputs)))
     units = np.tanh(features @ random.normal(size=(inputs, 6)) / np.sqrt(inputs))
     clean = units @ random.normal(size=(6, outputs))
     noise = 0.05 * clean.std(axis=0) * random.normal(size=clean.shape)
     noise_mse = np.mean((noise / Scaling.fitted(clean + noise).half_range) ** 2)
     data = _scaled(features), _scaled(clean + noise)
-    return Problem("synthetic", *data, (10,), False, 1.2 * noise_mse, target_ratio)
+    return Problem("synthetic", *data, (10,), False, (1.2 * noise_mse, noise_mse), target_ratio)
 
 
 def _states(random, inputs, hidden, target_ratio):
@@ -71,7 +72,9 @@ def _states(random, inputs, hidden, target_ratio):
     centres = random.normal(size=(17, inputs)) * 5 / np.sqrt(inputs)
     features = _correlated(random, centres[state] + random.normal(size=(len(state), inputs)))
     targets = 2 * np.eye(17)[state] - 1
-    return Problem("synthetic", _scaled(features), targets, hidden, True, 0.01, target_ratio)
+    return Problem(
+        "synthetic", _scaled(features), targets, hidden, True, (0.01, 0.002), target_ratio
+    )
 
 
 def _correlated(random, causes):

@@ -7,7 +7,7 @@ and end by themselves if the program is killed.
 
 import os
 import signal
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import islice
 from multiprocessing import get_context
@@ -27,7 +27,7 @@ PATIENCE_S = 0.05
 
 def in_parallel(
     function: Callable[[Task], Result], tasks: Sequence[Task]
-) -> Iterator[dict[Task, Result]]:
+) -> Generator[dict[Task, Result], None, None]:
     """Yields the results that have newly arrived, often and even if there are none.
 
     The function is sent to each helper once, so bind large data to it with `partial`.

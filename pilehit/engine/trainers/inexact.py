@@ -17,7 +17,7 @@ from pilehit.engine.trainers.marquardt import MOST_DAMPING
 from pilehit.engine.trainers.objective import Objective, Trial
 
 DIRECTIONS = 4
-FIRST_DAMPING = 0.01
+FIRST_DAMPING = 0.03
 CASES_PER_WEIGHT = 3  # enough to measure the curvature; the gradient always uses every case
 
 
@@ -45,7 +45,7 @@ def inexact_levenberg_marquardt(trial: Trial) -> Iterator[Trial]:
             agreement = min((start.cost - moved.cost) / promised, 1)
             if agreement > 0:
                 trial, last_step = moved, step
-                damping = max(damping * max(0.2, 1 - (2 * agreement - 1) ** 3), 1e-12)
+                damping = max(damping * max(0.1, 1 - (2 * agreement - 1) ** 3), 1e-12)
             else:
                 damping *= 4
         yield trial

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from pilehit.engine import limits
 from pilehit.engine.arrays import Floats
 from pilehit.engine.trainers.line_search import backtrack, cubic_search
 from pilehit.engine.trainers.objective import Trial
@@ -16,19 +15,22 @@ Secant = tuple[Floats, Floats, float]  # a step, the gradient's change over it, 
 
 
 def bfgs(trial: Trial) -> Iterator[Trial]:
-    """Starts afresh downhill where its estimate of the inverse Hessian leads nowhere."""
-    limits.DENSE_UNKNOWNS.check(len(trial.weights))
+    """Starts afresh downhill where its estimate of the inverse Hessian leads nowhere.
+
+    The estimate is kept as the identity plus every rank-two update, which is exact, and far
+    smaller than the full matrix when there are more weights than epochs.
+    """
     while found := backtrack(trial, -trial.gradient):
-        inverse = np.eye(len(trial.weights))
+        updates = np.empty((2, 0, len(trial.weights)))
         while found:
             secant, trial = _secant(trial, found[0]), found[0]
             yield trial
             if secant:
                 step, change, bend = secant
-                image = inverse @ change / bend
-                half = step * ((1 + change @ image) / (2 * bend)) - image
-                inverse += np.array([step, half]).T @ np.array([half, step])
-            found = backtrack(trial, -(inverse @ trial.gradient))
+                image = _inverse_times(updates, change) / bend
+                partner = step * ((1 + change @ image) / (2 * bend)) - image
+                updates = np.concatenate([updates, [[step], [partner]]], axis=1)
+            found = backtrack(trial, -_inverse_times(updates, trial.gradient))
 
 
 def limited_memory_bfgs(trial: Trial) -> Iterator[Trial]:
@@ -59,3 +61,8 @@ def _two_loops(gradient: Floats, secants: Sequence[Secant]) -> Floats:
     for step, change, bend in secants:
         direction += (shares.pop() - change @ direction / bend) * step
     return direction
+
+
+def _inverse_times(updates: Floats, vector: Floats) -> Floats:
+    steps, partners = updates
+    return vector + (partners @ vector) @ steps + (steps @ vector) @ partners

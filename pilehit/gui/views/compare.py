@@ -58,18 +58,20 @@ class ComparePanel(View):
         self.start_button = button("Compare", self.start, primary=True)
         self.cancel_button = button("Cancel", self.cancel)
         self.adviser_button = button("Metric adviser…", self.open_adviser)
-        self.preset = QComboBox(accessibleName="Inputs")
+        self.preset = QComboBox()
+        self.preset.setAccessibleName("Inputs")
         for name, title in STUDY_PRESETS.items():
             self.preset.addItem(title, name)
         self.preset.setCurrentIndex(
             self.preset.findData(studying.usual_preset(self.document.session))
         )
         self.preset.currentIndexChanged.connect(self._show_state)
-        self.parameter = QComboBox(accessibleName="Hit parameter")
+        self.parameter = QComboBox()
+        self.parameter.setAccessibleName("Hit parameter")
         self.parameter.addItem("The one that tracks position best", "")
         for parameter in MEASURED:
             self.parameter.addItem(parameter.title, parameter.name)
-        self.repeats = QSpinBox(minimum=1, prefix="Repeats: ", accessibleName="Repeats")
+        self.repeats = QSpinBox(minimum=1, prefix="Repeats: ")
         self.repeats.setMaximum(limits.STUDY_REPEATS.most)
         self.repeats.setValue(StudyOptions.repeats)
         self.all_trainers = QCheckBox("More trainers")

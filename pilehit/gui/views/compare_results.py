@@ -29,7 +29,7 @@ class StudyResults(QWidget):
         self.ranking = Table("ranking")
         self.ranking.setSelectionMode(Table.SelectionMode.SingleSelection)
         self.ranking.rows_selected.connect(self._choose)
-        self.repeat = QSpinBox(minimum=1, prefix="Repeat ", accessibleName="Repeat")
+        self.repeat = QSpinBox(minimum=1, prefix="Repeat ")
         self.repeat.valueChanged.connect(self._draw)
         self.use_button = button("Use this run as the locator", self._request_locator)
         reason = text_label(f"{MARK} {FOR_COMPARING.text}", wrap=True)
@@ -42,7 +42,8 @@ class StudyResults(QWidget):
         self.setLayout(layout)
 
     def _build_tabs(self) -> QTabWidget:
-        self.metric = QComboBox(accessibleName="Metric")
+        self.metric = QComboBox()
+        self.metric.setAccessibleName("Metric")
         for key in METRICS:
             self.metric.addItem(marked(key, "", FOR_COMPARING), key)
         self.metric.setCurrentIndex(self.metric.findData(FOR_COMPARING.metrics[0]))

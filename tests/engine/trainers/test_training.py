@@ -44,8 +44,8 @@ def test_bayesian_regularisation_does_not_fit_the_noise():
     assert error("br") < 3 < 6 < error("lm")
 
 
-@pytest.mark.parametrize("trainer", ["cgb", "cgp", "scg"])
-def test_conjugate_gradients_need_few_steps_on_an_ill_conditioned_quadratic(trainer):
+@pytest.mark.parametrize("trainer", ["bfg", "cgb", "cgp", "scg"])
+def test_curvature_methods_need_few_steps_on_an_ill_conditioned_quadratic(trainer):
     inputs = np.vstack([(INPUTS.T - 2.5) * [[1], [5], [25]], np.ones(60)])
     start = Trial(Objective(Shape((3, 1)), inputs, np.ones((1, 4)) @ inputs), np.zeros(4))
     *_, last = islice(TRAINERS[trainer].epochs(start), 12)
@@ -71,13 +71,18 @@ def test_random_split_is_70_15_15():
         ({"trainer": "trainglm"}, "no trainer"),
         ({"hidden": (4, 0)}, "at least one neuron"),
         ({"seed": -1}, "seed"),
-        ({"trainer": "bfg", "hidden": (100, 100)}, "limit"),
         ({"trainer": "rp", "hidden": (10**5, 10**5)}, "limit"),
     ],
 )
 def test_impossible_settings_are_refused(settings, cause):
     with pytest.raises(UserError, match=cause):
         finish(train_network(INPUTS, NOISY, Settings(**settings)))
+
+
+def test_an_exact_step_too_large_for_memory_is_refused():
+    rows = np.tile(INPUTS, (150, 1))
+    with pytest.raises(UserError, match="limit"):
+        finish(train_network(rows, rows[:, 0], Settings("lm", hidden=(100, 100))))
 
 
 def test_the_core_reaches_nists_certified_values(shared_data):
