@@ -6,7 +6,7 @@ prefers. Its lengths are shares of the wave's own period, so it has no favourite
 
 import numpy as np
 
-from pilehit.engine.arrays import Floats
+from pilehit.engine.arrays import Floats, Ints
 from pilehit.engine.setup import Sensor
 from pilehit.engine.signals.faults import is_silent
 from pilehit.engine.strikes import Hit
@@ -46,7 +46,7 @@ def onset_index(wave: Floats) -> int | None:
 
     # Smoothing delays a gentle onset by up to half its length and a sharp one not at all.
     delay = (sum(widths) - 2) // 2
-    sharpened, _ = _split(raw[: onset + eighth], floor, onset - 2 * delay, onset)
+    sharpened = _split(raw[: onset + eighth], floor, onset - 2 * delay, onset)
     return start + max(sharpened, onset - delay)
 
 
@@ -54,15 +54,15 @@ def _first_wave(wave: Floats, floor: float, eighth: int) -> int:
     """Split ahead of the loud part, and again for as long as the quiet part holds a wave."""
     quarter, half = 2 * eighth, 4 * eighth
     loud = _first_loud(wave, LOUD)
-    onset, _ = _split(wave[: loud + eighth + 1], floor, min(quarter, loud // 2))
+    onset = _split(wave[: loud + eighth + 1], floor, min(quarter, loud // 2))
     while onset > half:
-        earlier, power = _split(wave[:onset], floor, quarter)
-        if power < EARLIER_WAVE_POWER:
+        counts, costs, powers = _splits(wave[:onset], floor, quarter)
+        if not (clear := powers >= EARLIER_WAVE_POWER).any():
             break
-        onset = earlier
+        onset = int(counts[clear][costs[clear].argmin()])
     end = onset + min(half, onset)
     floor += float(PRECURSOR * np.ptp(wave[onset:end])) ** 2
-    return _split(wave[:end], floor, min(quarter, onset // 2))[0]
+    return _split(wave[:end], floor, min(quarter, onset // 2))
 
 
 def _first_loud(wave: Floats, share: float) -> int:
@@ -82,12 +82,18 @@ def _running_mean(wave: Floats, width: int) -> Floats:
     return (sums[width:] - sums[:-width]) / width
 
 
-def _split(wave: Floats, floor: float, first: int, last: int | None = None) -> tuple[int, float]:
-    """The best split from `first` to `last`, and the power after it over the power before."""
+def _split(wave: Floats, floor: float, first: int, last: int | None = None) -> int:
+    counts, costs, _ = _splits(wave, floor, first, last)
+    return int(counts[costs.argmin()])
+
+
+def _splits(
+    wave: Floats, floor: float, first: int, last: int | None = None
+) -> tuple[Ints, Floats, Floats]:
+    """Each split from `first` to `last`, its criterion, and the power after over that before."""
     last = min(last or wave.size, wave.size - 1)
     counts = np.arange(max(min(first, last), 1), last + 1)
     energy = np.cumsum((wave - wave[: wave.size // 2].mean()) ** 2)
     before = energy[counts - 1] / counts + floor
     after = (energy[-1] - energy[counts - 1]) / (wave.size - counts) + floor
-    best = np.argmin(counts * np.log(before) + (wave.size - counts) * np.log(after))
-    return int(counts[best]), float(after[best] / before[best])
+    return counts, counts * np.log(before) + (wave.size - counts) * np.log(after), after / before

@@ -35,8 +35,11 @@ def background(wave: Floats) -> tuple[float, float]:
     size = np.abs(wave - wave[0])
     peak = float(size.max())
     lead = wave[: np.argmax(size >= peak / 4)]
-    if _is_steady(lead, peak):
+    if lead.size >= 4 * NOISE_BLOCKS and lead.std() < peak / 20:
         return _quiet_block(lead)
+    for ahead in (lead, wave[: np.argmax(size >= peak / 100)]):  # of the strong wave; of a weak one
+        if _hovers(ahead):
+            return _quiet_block(ahead)
     offset, noise = _quiet_block(wave)
     if peak < 2 * NOISE_MARGIN * noise:
         # A record that starts within the strike and swings to its end is quiet only in its detail.
@@ -56,14 +59,14 @@ def _quiet_block(wave: Floats) -> tuple[float, float]:
     return float(offset), math.sqrt(powers[NOISE_BLOCKS // 4])
 
 
-def _is_steady(lead: Floats, peak: float) -> bool:
-    """Whether it hovers about one level, unlike the first slope of slow noise or of a wave."""
-    if lead.size < 4 * NOISE_BLOCKS:
+def _hovers(lead: Floats) -> bool:
+    """Whether it starts about one level, unlike the first slope of slow noise or of a wave."""
+    if lead.size < 3 * NOISE_BLOCKS:
         return False
     early = lead[: lead.size // 2]
     above = early > early.mean()
     crossings = np.count_nonzero(above[1:] != above[:-1])
-    return bool(crossings >= 4 or lead.std() < peak / 20)
+    return bool(crossings >= 4)
 
 
 def noise_rms(wave: Floats) -> float:

@@ -1,5 +1,7 @@
 """Plots of how well a locator did. They need no open session, so the report draws them too."""
 
+import math
+
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
@@ -50,7 +52,8 @@ class ScorePlot(Plot):
         ):
             if rows.any():
                 has_legend = self.perfect_angle and ends.any()
-                self.dots(*self._spots[self._drawn[rows]].T, series, name if has_legend else "")
+                x, y = self._spots[self._drawn[rows]].T
+                self.dots(x, y, series, name if has_legend else "")
         self._rings.clear()
         self.plotItem.addItem(self._rings, ignoreBounds=True)
         self.show_all()
@@ -86,8 +89,8 @@ class ErrorPlot(ScorePlot):
 
 class LearningCurve(Plot):
     def __init__(self) -> None:
-        super().__init__("Epoch", "Mean squared error")
-        self.plotItem.setLogMode(y=True)
+        super().__init__("Epoch", "Mean squared error (m²)")
+        self.plotItem.getAxis("left").setWidth(72)
         self.training = self.line(np.empty(0), np.empty(0), 0, "Training")
         self.validation = self.line(np.empty(0), np.empty(0), 1, "Validation", dashed=True)
         self.plotItem.legend.setOffset((-8, 4))
@@ -97,10 +100,22 @@ class LearningCurve(Plot):
         lines = self.training, self.validation
         for line, errors in zip(lines, np.reshape(curve, (-1, 2)).T, strict=True):
             epochs = np.flatnonzero(errors > 0)
-            line.setData(epochs, errors[epochs])
+            line.setData(epochs, np.log10(errors[epochs]))
+        step = 1 if len(curve) <= 20 else 10 if len(curve) <= 200 else 100
+        self.plotItem.getAxis("bottom").setTickSpacing(levels=[(step, 0)])
+        self.plotItem.getAxis("left").setTicks([_log_ticks(curve[curve > 0])])
+
+
+def _log_ticks(values: Floats) -> list[tuple[float, str]]:
+    """pyqtgraph's own logarithmic axis crowds its labels."""
+    if not values.size:
+        return []
+    decades = range(math.floor(np.log10(values.min())), math.ceil(np.log10(values.max())) + 1)
+    digits = (1, 2, 5) if len(decades) <= 5 else (1,)
+    ticks = [digit * 10.0**decade for decade in decades for digit in digits]
+    return [(math.log10(tick), f"{tick:g}") for tick in ticks]
 
 
 def _thinned(errors: Floats) -> Ints:
-    known = np.flatnonzero(np.isfinite(errors))
-    by_size = known[np.argsort(errors[known])]
-    return np.union1d(by_size[-MOST_DOTS // 2 :], known[:: 2 * known.size // MOST_DOTS + 1])
+    evenly = np.arange(0, errors.size, 2 * errors.size // MOST_DOTS + 1)
+    return np.union1d(np.argsort(errors)[-MOST_DOTS // 2 :], evenly)

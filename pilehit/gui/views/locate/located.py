@@ -1,0 +1,174 @@
+"""Located strikes in a table and on the pile, with the selected one's waveforms."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtWidgets import QComboBox
+
+from pilehit.engine.labels import Label
+from pilehit.engine.locating.results import COVERAGE, Locations
+from pilehit.gui.document import Document, Topic
+from pilehit.gui.view import View
+from pilehit.gui.widgets import dialogs
+from pilehit.gui.widgets.basics import button, column, counted, row, text_label
+from pilehit.gui.widgets.coordinates import NUMBER_FORMATS, in_words, position_of
+from pilehit.gui.widgets.pile import MOST_MARKS, PileDrawing, Prediction
+from pilehit.gui.widgets.selected_waveforms import SelectedWaveforms
+from pilehit.gui.widgets.table import Table
+from pilehit.gui.widgets.table_model import Column
+from pilehit.gui.workers import call
+from pilehit.io.locating import write_locations
+
+FILTERS = ALL, UNLABELLED, WARNED = "All strikes", "Without a label", "With a warning"
+FLATTERY = " Strikes that were trained on fit better than new ones will."
+
+
+class LocatedStrikes(View):
+    watches = Topic.LABELS | Topic.SELECTION
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.locations: Locations | None = None
+        self._is_own = False
+        self._lines: list[int] = []  # the strikes that pass the filter
+        self.filter = QComboBox()
+        self.filter.setAccessibleName("Which strikes")
+        self.filter.addItems(FILTERS)
+        self.filter.currentIndexChanged.connect(self._list)
+        self.export_button = button("Export…", self._export)
+        self.summary = text_label(role="muted", wrap=True)
+        self.table = Table("located strikes")
+        self.table.rows_selected.connect(document.select)
+        self.pile = PileDrawing()
+        self.pile.strikes_clicked.connect(document.select)
+        self.answer = text_label(role="heading", wrap=True)
+        self.warning = text_label(role="warning", wrap=True)
+        self.waveforms = SelectedWaveforms(document)
+        left = column(row(self.filter, None, self.export_button), self.table, self.summary)
+        right = column(self.answer, self.warning, self.waveforms)
+        right.setStretch(2, 1)
+        layout = row(left, self.pile, right)
+        for place, share in enumerate((6, 3, 4)):
+            layout.setStretch(place, share)
+        self.setLayout(layout)
+
+    def show_locations(self, locations: Locations, is_own: bool = False) -> None:
+        """`is_own` if the locator was trained on this session's labelled strikes."""
+        self.locations, self._is_own = locations, is_own
+        labels = self.document.session.labels[: len(locations.warnings)]
+        has_new = any(not label.position and not label.excluded for label in labels)
+        if is_own and has_new and not self._lines:
+            self.filter.setCurrentText(UNLABELLED)
+        self._list()
+
+    def refresh(self, changed: Topic) -> None:
+        if Topic.LABELS in changed:
+            self._list()
+        else:
+            self._show_selection()
+
+    def _list(self) -> None:
+        found, session = self.locations, self.document.session
+        self.export_button.setEnabled(found is not None)
+        if found is None:
+            return
+        labels, choice = session.labels, self.filter.currentText()
+        self._lines = [
+            strike
+            for strike, warning in enumerate(found.warnings)
+            if (warning if choice == WARNED else choice == ALL or not labels[strike].position)
+        ]
+        self.table.cells.is_dimmed = lambda strike: session.labels[strike].excluded
+        self.table.show_columns(self._columns(found), self._lines)
+        warned = sum(bool(found.warnings[strike]) for strike in self._lines)
+        self.summary.setText(
+            f"{counted(len(self._lines), 'strike')}, {warned:,} with a warning. "
+            f"An interval holds the true position about {COVERAGE:.0%} of the time."
+            + (FLATTERY if self._is_own and choice != UNLABELLED else "")
+        )
+        shown = self._lines[:: len(self._lines) // MOST_MARKS + 1]
+        placed = list(labels)
+        for strike in shown:
+            placed[strike] = _with_found_side(labels[strike], found, strike)
+        self.pile.show_test(replace(session.setup, axes=found.axes), placed)
+        self.pile.show_predictions([_prediction(found, strike) for strike in shown])
+        self._show_selection()
+
+    def _columns(self, found: Locations) -> list[Column]:
+        session = self.document.session
+        columns = [
+            Column("Strike", lambda strike: strike + 1, "d"),
+            Column("File", session.files.__getitem__),
+        ]
+        for title, texts in (("Pile", found.piles), ("Side", found.sides)):
+            columns += [Column(title, texts.__getitem__)] if any(texts) else []
+        for number in range(len(found.axes)):
+            columns += _axis_columns(found, number)
+        if len(found.axes) == 1 and any(label.position for label in session.labels):
+            axis = found.axes[0]
+
+            def labelled(strike: int) -> float:
+                return axis.from_metres(session.labels[strike].position.get(axis.name, np.nan))
+
+            columns.append(Column("Labelled", labelled, "z" + NUMBER_FORMATS[axis.unit]))
+        return [*columns, Column("Warning", found.warnings.__getitem__)]
+
+    def _show_selection(self) -> None:
+        found, strike = self.locations, self.document.current
+        self.table.select_rows(self.document.selection)
+        self.pile.show_selection(self.document.selection)
+        if found is None or strike is None or strike >= len(found.warnings):
+            self.answer.clear()
+            self.warning.hide()
+            return
+        self.answer.setText(f"Strike {strike + 1}: {_answer(found, strike)}")
+        self.warning.setText(f"⚠ {found.warnings[strike]}")
+        self.warning.setVisible(bool(found.warnings[strike]))
+
+    def _export(self) -> None:
+        session = self.document.session
+        name = f"{session.path.stem} located"
+        if path := dialogs.ask_save(self, "Export located strikes", name, dialogs.TABLES_TO_WRITE):
+            job = call(write_locations, path, session, self.locations)
+            self.document.run(f"Saving {path.name}", job, lambda _: self._confirm(path))
+
+    def _confirm(self, path: Path) -> None:
+        self.document.said.emit(f"Saved {path.name}")
+
+
+def _axis_columns(found: Locations, number: int) -> list[Column]:
+    axis = found.axes[number]
+    middle, low, high = (
+        axis.from_metres(values[:, number])
+        for values in (found.position_m, found.low_m, found.high_m)
+    )
+    shape = "z" + NUMBER_FORMATS[axis.unit]
+    if len(found.axes) > 1:  # three columns for each coordinate would not fit
+        reach = np.maximum(high - middle, middle - low)
+        return [Column(axis.title, middle.item, shape), Column("±", reach.item, shape)]
+    return [
+        Column(axis.title, middle.item, shape),
+        Column("From", low.item, shape),
+        Column("To", high.item, shape),
+    ]
+
+
+def _prediction(found: Locations, strike: int) -> Prediction:
+    rows = found.position_m[strike], found.low_m[strike], found.high_m[strike]
+    return Prediction(strike, *(position_of(found.axes, values) for values in rows))
+
+
+def _with_found_side(label: Label, found: Locations, strike: int) -> Label:
+    """The drawing puts a prediction on its label's side and pile, which an unlabelled one lacks."""
+    return label if label.position else Label(pile=found.piles[strike], side=found.sides[strike])
+
+
+def _answer(found: Locations, strike: int) -> str:
+    pile, side = found.piles[strike], found.sides[strike]
+    middle, low, high = (
+        in_words(found.axes, values[strike])
+        for values in (found.position_m, found.low_m, found.high_m)
+    )
+    place = ", ".join(filter(None, [pile and f"pile {pile}", side and f"side {side}", middle]))
+    return f"{place}\n{COVERAGE:.0%} interval: {low} to {high}"

@@ -1,0 +1,104 @@
+"""Labels that look wrong, and what would make the locator better."""
+
+from dataclasses import replace
+
+from PySide6.QtWidgets import QScrollArea
+
+from pilehit.engine.edits import Change
+from pilehit.engine.labels import Label
+from pilehit.engine.locating.results import Suspect
+from pilehit.gui.document import Document, Topic
+from pilehit.gui.views.train.page import RunPage
+from pilehit.gui.widgets.basics import button, column, counted, holding, row, text_label
+from pilehit.gui.widgets.coordinates import position_of
+from pilehit.gui.widgets.places import describe
+from pilehit.gui.widgets.selected_waveforms import SelectedWaveforms
+from pilehit.gui.widgets.table import Table
+from pilehit.gui.widgets.table_model import Column
+
+
+class AdvicePage(RunPage):
+    watches = Topic.LABELS | Topic.SELECTION
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._suspects: dict[int, Suspect] = {}
+        self.heading = text_label(role="heading")
+        self.table = Table("labels to check")
+        self.table.rows_selected.connect(document.select)
+        self.reason = text_label(wrap=True)
+        self.apply_button = button("Use the likely label", self._apply_selected, primary=True)
+        self.apply_all_button = button("Use all likely labels", self._apply_all)
+        buttons = row(self.apply_button, self.apply_all_button, None)
+        self._checking = holding(column(self.table, self.reason, buttons))
+        self.tips = text_label(wrap=True)
+        tips = QScrollArea(widgetResizable=True)
+        tips.setWidget(holding(column(self.tips, None)))
+        self.waveforms = SelectedWaveforms(document)
+        better = text_label("What would make it better", "heading")
+        left = column(self.heading, self._checking, better, tips)
+        for place, share in ((1, 3), (3, 2)):
+            left.setStretch(place, share)
+        layout = row(left, self.waveforms)
+        for side in range(2):
+            layout.setStretch(side, 1)
+        self.setLayout(layout)
+
+    def show_run(self) -> None:
+        self._suspects = {suspect.strike: suspect for suspect in self.run.suspects}
+        count = len(self._suspects)
+        self.heading.setText(
+            counted(count, "label") + " to check" if count else "No label looks wrong"
+        )
+        self._checking.setVisible(bool(count))
+        self.waveforms.setVisible(bool(count))
+        tips = [gap.text for gap in self.run.gaps] + list(self.run.notes)
+        self.tips.setText("\n\n".join(f"• {tip}" for tip in tips) or "Nothing stands out.")
+        self.refresh(Topic.ALL)
+
+    def refresh(self, changed: Topic) -> None:
+        session = self.document.session
+        if Topic.LABELS in changed:
+            columns = [
+                Column("Strike", lambda strike: strike + 1, "d"),
+                Column("Labelled", lambda strike: describe(session.labels[strike], session.setup)),
+                Column("Likely", self._likely_in_words),
+                Column("", lambda strike: "" if self._is_open(strike) else "✓ settled"),
+            ]
+            self.table.show_columns(columns, list(self._suspects))
+        chosen = [strike for strike in self.document.selection if strike in self._suspects]
+        self.table.select_rows(chosen)
+        self.reason.setText(
+            self._suspects[chosen[0]].text
+            if chosen
+            else "Select a strike, and check it against your site notes."
+        )
+        self.apply_button.setEnabled(session.writable and any(map(self._is_open, chosen)))
+        self.apply_all_button.setEnabled(
+            session.writable and any(map(self._is_open, self._suspects))
+        )
+
+    def _likely_in_words(self, strike: int) -> str:
+        return describe(self._likely(strike), self.document.session.setup)
+
+    def _likely(self, strike: int) -> Label:
+        suspect, label = self._suspects[strike], self.document.session.labels[strike]
+        position = label.position | position_of(self.run.axes, suspect.likely_m)
+        pile, side = suspect.likely_pile, suspect.likely_side
+        return replace(label, point=suspect.likely_point, pile=pile, side=side, position=position)
+
+    def _is_open(self, strike: int) -> bool:
+        label = self.document.session.labels[strike]
+        return not label.excluded and label != self._likely(strike)
+
+    def _apply_selected(self) -> None:
+        self._apply(self.table.selected_rows())
+
+    def _apply_all(self) -> None:
+        self._apply(list(self._suspects))
+
+    def _apply(self, strikes: list[int]) -> None:
+        labels = {strike: self._likely(strike) for strike in filter(self._is_open, strikes)}
+        description = f"Give {counted(len(labels), 'strike')} the likely label"
+        if self.document.edit(description, Change(labels=labels)):
+            self.document.said.emit("Relabelled. Train again to use it; Ctrl+Z takes it back.")

@@ -1,0 +1,23 @@
+"""The base of the pages that show one run."""
+
+from pilehit.engine.locating.run import Run
+from pilehit.gui.document import NOTHING, Document
+from pilehit.gui.view import View
+
+
+class RunPage(View):
+    """Is given a run before it is first shown."""
+
+    watches = NOTHING
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._shown: Run | None = None
+
+    def set_run(self, run: Run) -> None:
+        if run is not self._shown:
+            self._shown = self.run = run
+            self.show_run()
+
+    def show_run(self) -> None:
+        raise NotImplementedError

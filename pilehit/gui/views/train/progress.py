@@ -1,0 +1,50 @@
+"""What is shown while training runs."""
+
+import numpy as np
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QWidget
+
+from pilehit.engine.jobs import Progress
+from pilehit.engine.trainers.training import Epoch
+from pilehit.gui.widgets.basics import button, clipped_label, column, row, text_label
+from pilehit.gui.widgets.result_plots import LearningCurve
+from pilehit.gui.workers import Worker
+
+REDRAW_MS = 50  # epochs come far faster than a plot can be drawn
+
+
+class TrainingProgress(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._worker: Worker | None = None
+        self._epochs: list[tuple[float, float]] = []
+        self.message = clipped_label(role="heading")
+        self.cancel = button("Cancel", self._cancel)
+        self.curve = LearningCurve()
+        self._redraw = QTimer(self, singleShot=True, interval=REDRAW_MS)
+        self._redraw.timeout.connect(self._draw)
+        hint = text_label("The other tabs can be used meanwhile.", "muted")
+        bar = row(self.message, hint, self.cancel)
+        bar.setStretch(0, 1)
+        self.setLayout(column(bar, self.curve, margin=4))
+
+    def follow(self, worker: Worker) -> None:
+        self._worker, self._epochs = worker, []
+        self.message.setText("Starting…")
+        self._draw()
+        worker.progressed.connect(self._show)
+
+    def _show(self, progress: Progress) -> None:
+        if progress.message:
+            self.message.setText(progress.message)
+        if isinstance(epoch := progress.detail, Epoch):
+            self._epochs[epoch.number :] = [(epoch.train_mse, epoch.validation_mse)]
+            if not self._redraw.isActive():
+                self._redraw.start()
+
+    def _draw(self) -> None:
+        self.curve.show_curve(np.array(self._epochs))
+
+    def _cancel(self) -> None:
+        if self._worker:
+            self._worker.cancel()

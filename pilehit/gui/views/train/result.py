@@ -1,0 +1,117 @@
+"""The headline error, and every held-out prediction with its waveforms."""
+
+import numpy as np
+from PySide6.QtWidgets import QComboBox
+
+from pilehit.engine.locating.results import SCORES, Score
+from pilehit.engine.locating.run import Run
+from pilehit.gui import actions
+from pilehit.gui.document import Document, Topic
+from pilehit.gui.views.train.page import RunPage
+from pilehit.gui.widgets.basics import button, clipped_label, column, holding, row, text_label
+from pilehit.gui.widgets.coordinates import in_words, position_of
+from pilehit.gui.widgets.pile import MOST_MARKS, PileDrawing, Prediction
+from pilehit.gui.widgets.result_plots import ErrorPlot, RegressionPlot
+from pilehit.gui.widgets.selected_waveforms import SelectedWaveforms
+
+
+class ResultPage(RunPage):
+    watches = Topic.SELECTION | Topic.LABELS | Topic.SETUP
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._rank = 0  # of the error that comes next
+        self.headline = text_label(role="heading", wrap=True)
+        self.account = text_label(role="muted", wrap=True)
+        self.score_choice, self.axis_choice = QComboBox(), QComboBox()
+        self.score_choice.setAccessibleName("What was held out")
+        self.axis_choice.setAccessibleName("Coordinate")
+        self.plots = self.regression, self.errors = RegressionPlot(), ErrorPlot()
+        self.pile = PileDrawing()
+        self.caption = clipped_label()
+        self.next_button = button("Next largest error", self.select_next_error)
+        self.waveforms = SelectedWaveforms(document)
+        actions.bind(self, "next_error", self.next_button.click)
+        for choice in (self.score_choice, self.axis_choice):
+            choice.activated.connect(self._show_score)
+        for plot in self.plots:
+            plot.strike_clicked.connect(self._select)
+        self.pile.strikes_clicked.connect(document.select)
+
+        bar = row(self.caption, self.next_button)
+        bar.setStretch(0, 1)
+        self._charts = holding(column(row(self.score_choice, self.axis_choice), *self.plots))
+        body = row(self._charts, self.pile, column(bar, self.waveforms))
+        for place, share in enumerate((4, 3, 6)):
+            body.setStretch(place, share)
+        layout = column(self.headline, self.account, body)
+        layout.setStretch(2, 1)
+        self.setLayout(layout)
+
+    @property
+    def score(self) -> Score | None:
+        return self.run.scores.get(self.score_choice.currentData())
+
+    def show_run(self) -> None:
+        run = self.run
+        self.headline.setText(run.headline)
+        self.account.setText(f"{_ends_apart(run)} {run.account}".strip())
+        self.score_choice.clear()
+        for key in filter(run.scores.__contains__, SCORES):
+            self.score_choice.addItem(SCORES[key], key)
+        self.axis_choice.clear()
+        self.axis_choice.addItems([axis.title for axis in run.axes])
+        self.axis_choice.setVisible(len(run.axes) > 1)
+        self._show_score()
+
+    def refresh(self, changed: Topic) -> None:
+        if changed != Topic.SELECTION:
+            self.pile.show_test(self.document.session.setup, self.document.session.labels)
+        self._show_selection()
+
+    def select_next_error(self) -> None:
+        if (score := self.score) is not None:
+            strikes = list(dict.fromkeys(score.strikes[np.argsort(-score.errors_m)].tolist()))
+            self._select(strikes[self._rank % len(strikes)])
+            self._rank += 1
+
+    def _select(self, strike: int) -> None:
+        self.document.select([strike])
+
+    def _show_score(self) -> None:
+        score, self._rank = self.score, 0
+        self._charts.setVisible(score is not None)
+        self.next_button.setEnabled(score is not None)
+        predictions = []
+        if score is not None:
+            for plot in self.plots:
+                plot.show_score(score, self.axis_choice.currentIndex())
+            predictions = [
+                Prediction(
+                    int(score.strikes[line]), position_of(score.axes, score.predicted_m[line])
+                )
+                for line in range(0, len(score.strikes), len(score.strikes) // MOST_MARKS + 1)
+            ]
+        self.pile.show_predictions(predictions)
+        self._show_selection()
+
+    def _show_selection(self) -> None:
+        for view in (*self.plots, self.pile):
+            view.show_selection(self.document.selection)
+        strike, score = self.document.current, self.score
+        if strike is None or score is None or strike not in score.strikes:
+            self.caption.setText("Click a dot to see that strike's waveforms.")
+            return
+        own = score.only(score.strikes == strike)
+        labelled = in_words(score.axes, own.actual_m[0])
+        predicted = in_words(score.axes, np.median(own.predicted_m, axis=0))
+        self.caption.setText(f"Strike {strike + 1}: labelled {labelled}, predicted {predicted}")
+
+
+def _ends_apart(run: Run) -> str:
+    if not run.parts:
+        return ""
+    between, ends = (
+        in_words(run.axes[:1], [run.parts[name].errors_m.mean()]) for name in ("between", "ends")
+    )
+    return f"Between trained positions it is {between}; at the ends, where it extrapolates, {ends}."

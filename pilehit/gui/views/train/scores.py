@@ -1,0 +1,68 @@
+"""A run in figures: its scores beside simpler methods, the metrics and the learning curve."""
+
+from PySide6.QtWidgets import QScrollArea
+
+from pilehit.gui.document import Document, Topic
+from pilehit.gui.views.train.page import RunPage
+from pilehit.gui.widgets.basics import column, holding, row, text_label
+from pilehit.gui.widgets.metric_table import MetricTable
+from pilehit.gui.widgets.result_plots import LearningCurve
+from pilehit.gui.widgets.table import Table
+
+SHORT_TITLES = {
+    "new_point": "Positions held out",
+    "repeat_strike": "Repeat strikes",
+    "new_setup": "Other set-up",
+    "paper": "Paper's split",
+}
+
+
+class ScoresPage(RunPage):
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.summary = Table("scores")
+        self.metrics = MetricTable()
+        self.curve = LearningCurve()
+        self.naming = text_label(wrap=True)
+        self._learning = holding(column(text_label("Learning curve", "heading"), self.curve))
+        left = column(
+            text_label("Mean errors", "heading"), self.summary, self.naming, self._learning
+        )
+        left.setStretch(3, 100)
+        left.addStretch(1)
+        self.metrics_heading = text_label("Metrics", "heading")
+        right = column(self.metrics_heading, self.metrics, None)
+        sides = row(left, right)
+        for side, share in enumerate((19, 21)):
+            sides.setStretch(side, share)
+        area = QScrollArea(widgetResizable=True)
+        area.setWidget(holding(sides))
+        self.setLayout(column(area))
+
+    def refresh(self, changed: Topic) -> None:
+        """A kept run never changes."""
+
+    def show_run(self) -> None:
+        run = self.run
+        header, *rows = run.table()
+        self.summary.show_rows(header, rows)
+        self.summary.fit_height()
+        self.curve.show_curve(run.curve)
+        self._learning.setVisible(len(run.curve) > 0)
+        self.naming.setVisible(bool(run.named_rightly))
+        shares = run.named_rightly.items()
+        self.naming.setText(
+            " ".join(
+                f"The {name} is right for {share:.0%} of held-out strikes."
+                for name, share in shares
+            )
+        )
+        scores = {
+            title: run.scores[key] for key, title in SHORT_TITLES.items() if key in run.scores
+        }
+        self.metrics_heading.setText("Metrics" if scores else "Too few points for any metric")
+        self.metrics.setVisible(bool(scores))
+        if scores:
+            axis, first = run.axes[0], next(iter(scores.values()))
+            results = {title: score.metrics() for title, score in scores.items()}
+            self.metrics.show_scores(results, axis.unit, axis.from_metres(first.actual_m))
