@@ -21,7 +21,7 @@ WIDTH, HEIGHT = 794, 1123  # A4
 BODY = QRectF(64, 60, 666, 990)
 GAP, SECTION_GAP = 8, 14
 LEAST_ROWS, MOST_ROWS = 3, 56  # of a table on one page
-UNBROKEN_ROWS = 12  # a table up to this long moves to the next page whole
+UNBROKEN_ROWS = 20  # a table up to this long moves to the next page whole
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,11 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from PySide6.QtGui import QFont, QFontMetrics
+
 from pilehit.engine.errors import UserError
 from pilehit.engine.jobs import Job
+from pilehit.gui.platform import INSTALL
 from pilehit.gui.report.pages import write_pdf
 from pilehit.io.report.content import Pictures, Report
 from pilehit.io.report.markup import write_html
@@ -17,4 +20,6 @@ WRITERS: dict[str, Writer] = {".pdf": write_pdf, ".html": write_html, ".xlsx": w
 def writer_for(path: Path) -> Writer:
     if path.suffix.lower() not in WRITERS:
         raise UserError(f"{path.name}: a report's name must end in {', '.join(WRITERS)}")
+    if not QFontMetrics(QFont()).inFont("A"):
+        raise UserError(f"{path.name}: there is no font to write it in. {INSTALL}")
     return WRITERS[path.suffix.lower()]

@@ -63,7 +63,7 @@ def _locator(session: Session, entry: Entry) -> Job[Chapter]:
         listing = locating.located_section(found, session.labels, session.files)
     except UserError as error:
         listing = Section("Located strikes", [Text(f"None could be located: {error}", "caution")])
-    return Chapter(f"seed {run.options.seed}", sections, locating.headline(run), [listing])
+    return Chapter(f"seed {run.options.seed}", sections, run.headline, [listing])
 
 
 def _study(session: Session, entry: Entry) -> Job[Chapter]:

@@ -30,7 +30,6 @@ from pilehit.io.report.content import (
     Text,
 )
 
-HEADLINE = "new_point"
 METHOD = (
     "Marked points were struck while the sensors recorded. From these strikes a locator learned "
     "to tell the position of a strike by its signals alone."
@@ -40,23 +39,6 @@ WHY_HELD_OUT = (
     "headline, all strikes at one position, on every side, are held out together. Repeat strikes "
     "and the paper's split keep the same points in training, so they say less about a new place."
 )
-
-
-def headline(run: Run) -> str:
-    if HEADLINE not in run.scores:
-        return "Too few positions were struck to measure the error at a place that was not trained."
-    score = run.scores[HEADLINE]
-    metrics, unit = score.metrics(), run.axes[0].unit
-    return (
-        f"At positions held out of training, a strike is located with a mean error of "
-        f"{_rounded(metrics['mae'])} {unit}; always guessing the mean position gives "
-        f"{_rounded(metrics['baseline_mae'])} {unit}."
-    )
-
-
-def _rounded(value: float) -> str:
-    """Two or three digits, which is all that an error is good for."""
-    return f"{value:,.0f}" if value >= 100 else f"{value:.1f}" if value >= 1 else f"{value:.2g}"
 
 
 def method_section(run: Run) -> Section:
