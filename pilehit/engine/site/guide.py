@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
-from enum import Enum, auto
+from enum import Enum
 from functools import lru_cache
 from itertools import islice
 
@@ -20,16 +20,21 @@ from pilehit.engine.site.strike_checks import (
 )
 from pilehit.engine.strikes import Strike
 
-NOISE = "background noise"
-RINGING = "ringing after a strike"
+# Why something that was recorded is no strike of the test.
+NOISE, RINGING, TAP, NOT_COUNTING = SET_ASIDE = (
+    "background noise",
+    "ringing after a strike",
+    "sensor check",
+    "recorded during a pause",
+)
 REBOUND_S = 0.2  # nobody strikes twice on purpose within this
 COMPARED = 3  # earlier strikes on the point
 
 
 class Outcome(Enum):
-    ACCEPTED = auto()
-    REJECTED = auto()
-    SET_ASIDE = auto()  # no strike of the test, though kept like all else
+    ACCEPTED = "accepted"
+    REJECTED = "rejected"
+    SET_ASIDE = "not counted"  # no strike of the test, though kept like all else
 
 
 @dataclass(frozen=True)
@@ -41,7 +46,7 @@ class Verdict:
 
 
 def set_aside(reason: str) -> Verdict:
-    return Verdict(Outcome.SET_ASIDE, Label(excluded=reason), reason)
+    return Verdict(Outcome.SET_ASIDE, Label(excluded=reason), f"{reason.capitalize()}.")
 
 
 class Guide:

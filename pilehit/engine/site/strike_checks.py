@@ -8,7 +8,7 @@ import numpy as np
 
 from pilehit.engine.arrays import Floats
 from pilehit.engine.setup import Sensor, Setup
-from pilehit.engine.signals.faults import is_clipped
+from pilehit.engine.signals.faults import clipped_samples, is_clipped
 from pilehit.engine.signals.levels import from_db, threshold_v
 from pilehit.engine.site.likeness import Shapes, shapes
 from pilehit.engine.strikes import Hit, Strike
@@ -107,11 +107,12 @@ def hit_peak_v(hit: Hit, sensor: Sensor) -> float:
 
 
 def _is_flattened(hit: Hit) -> bool:
-    if not is_clipped(hit):
+    if not hit.samples.size:
+        return is_clipped(hit)
+    if not (count := clipped_samples(hit)):
         return False
-    power = np.square(hit.volts(Sensor(hit.channel)), dtype=float)
-    flat = power[power >= 0.999 * power.max(initial=0)]
-    return bool(flat.sum() >= CLIPPED_ENERGY * power.sum())
+    power = np.sort(np.square(hit.volts(Sensor(hit.channel)), dtype=float))
+    return bool(power[-count:].sum() >= CLIPPED_ENERGY * power.sum())
 
 
 def _envelope(hit: Hit, sensor: Sensor) -> Floats:

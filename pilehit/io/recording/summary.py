@@ -49,9 +49,9 @@ def still_missing(coverage: Coverage, checks: SensorChecks) -> list[str]:
         return [f"{lacking} of {coverage.planned} strikes, at {', '.join(names)}{more}"]
     if checks.before and not checks.after:
         return ["the closing sensor check, which shows drift"]
-    known = {finding.sensor for finding in checks.before if finding.fault}
+    known = {finding.sensor.channel for finding in checks.before if finding.fault}
     return [
         f"a good closing check of {finding.sensor.title} ({finding.fault})"
         for finding in checks.after
-        if finding.fault and finding.sensor not in known
+        if finding.fault and finding.sensor.channel not in known
     ]

@@ -1,0 +1,57 @@
+"""What a recorder tells whoever shows it."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from pilehit.engine.setup import Sensor
+from pilehit.engine.site.coverage import Coverage
+from pilehit.engine.site.guide import Verdict
+from pilehit.engine.site.sensor_check import Finding
+
+
+class Mode(Enum):
+    """Whatever the mode, all that the source delivers is kept."""
+
+    PAUSED = auto()
+    NOISE = auto()
+    SENSOR_CHECK = auto()
+    STRIKING = auto()
+
+
+@dataclass(frozen=True)
+class Saved:
+    """The strike is safe on disk."""
+
+    index: int
+    verdict: Verdict
+    is_new: bool = True  # or else judged anew, as more of its hits have come
+
+
+@dataclass(frozen=True)
+class Notice:
+    text: str
+    is_loud: bool = False
+
+
+@dataclass(frozen=True)
+class SensorsChecked:
+    findings: list[Finding]
+
+
+@dataclass(frozen=True)
+class Status:
+    """Told whenever it changes."""
+
+    mode: Mode
+    coverage: Coverage
+    step: int | None  # of the plan
+    sensor: Sensor | None  # to tap beside
+    taps: int
+    noise: str
+    settings: list[str] | None  # what to change; None until the source has shown them
+    missing: list[str]  # before it is safe to pack up
+    fault: str = ""  # what stops the recording at present
+    unsaved: int = 0  # strikes that wait in memory for the disk
+
+
+News = Saved | Notice | SensorsChecked | Status

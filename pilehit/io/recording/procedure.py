@@ -1,0 +1,210 @@
+"""The test's steps, played out on a session: noise, sensor check, strikes."""
+
+import math
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from pilehit.engine.edits import Change
+from pilehit.engine.labels import Label
+from pilehit.engine.site import guide
+from pilehit.engine.site.guide import REBOUND_S, Guide, Verdict, set_aside
+from pilehit.engine.site.noise import Noise, measure_noise
+from pilehit.engine.site.sensor_check import SensorCheck, Tapping
+from pilehit.engine.site.settings import Acquisition, check_settings
+from pilehit.engine.site.strike_checks import NOISE_RATIO, Flaw, examine
+from pilehit.engine.strikes import Hit, Strike
+from pilehit.io.joining import Joiner
+from pilehit.io.recording.news import Mode, News, Notice, Saved, SensorsChecked, Status
+from pilehit.io.recording.summary import SENSOR_CHECK, sensor_checks, still_missing
+from pilehit.io.sources.source import Source, Triggered
+
+NOISE = "noise"
+LISTEN_S = 3.0
+MAY_LACK_HITS = (guide.NOISE, Flaw.MISSING.value, Flaw.WEAK.value)
+
+
+class Procedure:
+    """A method that the disk refuses may be called again."""
+
+    def __init__(self, source: Source, mode: Mode, tell: Callable[[News], object]) -> None:
+        self._source, self._session, self._tell = source, source.session, tell
+        self.mode = mode
+        self.guide = Guide(self._session.dataset)
+        self._joiner = Joiner(self._session)
+        self._tapping = Tapping(())
+        self._checks = sensor_checks(self._session)
+        self._seen: dict[int, Acquisition] = {}  # by channel, in the strikes
+        self._quiet: list[Hit] = []
+        self._listen_until = 0.0
+        self._noise = Noise("")
+        entry = self._session.current(NOISE)
+        if entry and entry.title == type(source).__name__:
+            self._adopt(self._session.load(entry, Noise))
+
+    # Strikes
+
+    @property
+    def labels_each_strike(self) -> bool:
+        """If not, many can be saved at once."""
+        return self.mode is not Mode.STRIKING or self.guide.step is not None
+
+    def save(self, strikes: Sequence[Strike]) -> None:
+        """A strike and its label are one commit, so that a crash leaves both or neither."""
+        new = [strike for strike in strikes if not self._join(strike)]
+        if not new:
+            return
+        verdicts = [self._judge(strike) for strike in new]
+        labels = [verdict.label for verdict in verdicts]
+        indices = self._session.add(new, labels, self._source.is_simulated)
+        for strike, verdict, index in zip(new, verdicts, indices, strict=True):
+            self._see_settings(strike)
+            if index is not None:
+                self._tell(Saved(index, verdict))
+                self._relabel("Rejected on site", verdict.relabelled)
+                if verdict.label.excluded == guide.TAP:
+                    self._tapping.add(strike, examine(strike, self._session.setup))
+                if self.mode is Mode.NOISE:
+                    self._quiet += strike.hits
+
+    def _join(self, strike: Strike) -> bool:
+        joined = self._joiner.join(strike)
+        if joined and joined[0] == len(self._session.labels) - 1:
+            self._judge_again(joined[0])
+        return joined is not None
+
+    def _judge_again(self, index: int) -> None:
+        """The last strike may have failed only for want of the hits that have now come."""
+        before = self._session.labels[index]
+        if before.excluded in MAY_LACK_HITS and self.mode is Mode.STRIKING:
+            verdict = self.guide.judge(self._session.strikes[index], math.inf)
+            if verdict.label != before and before.point in ("", verdict.label.point):
+                self._relabel("Late hits came", {index: verdict.label} | verdict.relabelled)
+                self._tell(Saved(index, verdict, is_new=False))
+
+    def _judge(self, strike: Strike) -> Verdict:
+        if self.mode is Mode.STRIKING:
+            last = self.guide.last_planned() if self.guide.step is not None else None
+            return self.guide.judge(strike, self._since_s(last, strike))
+        if self.mode is Mode.PAUSED:
+            return set_aside(guide.NOT_COUNTING)
+        if self.mode is Mode.SENSOR_CHECK and self._tapping.sensor:
+            if self._since_s(len(self._session.labels) - 1, strike) < REBOUND_S:
+                return set_aside(guide.RINGING)
+            if examine(strike, self._session.setup).over_threshold >= NOISE_RATIO:
+                return set_aside(guide.TAP)
+        return set_aside(guide.NOISE)
+
+    def _since_s(self, index: int | None, strike: Strike) -> float:
+        """By the instrument's clock, where it has one."""
+        crossing_s = strike.hits[0].crossing_s if strike.hits else None
+        if index is None or index < 0 or crossing_s is None:
+            return math.inf
+        if self._session.files[index] != strike.file:
+            return math.inf
+        return abs(crossing_s - float(self._session.times_s[index])) or math.inf
+
+    def _relabel(self, description: str, labels: dict[int, Label]) -> None:
+        if labels:
+            self._session.edit(description, Change(labels))
+
+    # The user's commands
+
+    def start(self) -> None:
+        self.mode = Mode.STRIKING
+
+    def pause(self) -> None:
+        """Or go on, if paused."""
+        self.mode = Mode.STRIKING if self.mode is Mode.PAUSED else Mode.PAUSED
+
+    def skip(self) -> None:
+        if self._is_tapping:
+            self._tapping.next_sensor()
+        else:
+            self.guide.skip()
+
+    def back(self) -> None:
+        if self._is_tapping:
+            self._tapping.start_again()
+        else:
+            self.guide.back()
+
+    def redo(self) -> None:
+        if self._is_tapping:
+            self._tapping.start_again()
+        elif labels := self.guide.redo():
+            self._relabel("Redo on site", labels)
+            self._tell(Notice(f"Strike {min(labels) + 1} no longer counts. Strike again."))
+
+    def overrule(self) -> None:
+        if labels := self.guide.overrule():
+            self._relabel("Accepted anyway on site", labels)
+            self._tell(Notice(f"Strike {min(labels) + 1} counts after all."))
+
+    def measure_noise(self) -> None:
+        self.mode, self._quiet, self._listen_until = Mode.NOISE, [], time.monotonic() + LISTEN_S
+
+    def check_sensors(self) -> None:
+        if sensors := self._session.setup.sensors:
+            self.mode, self._tapping = Mode.SENSOR_CHECK, Tapping(sensors)
+        else:
+            self._tell(Notice("List the sensors under Set up first, or tap the pile once."))
+
+    # Steps that end by themselves
+
+    def conclude(self) -> None:
+        if self.mode is Mode.NOISE and time.monotonic() >= self._listen_until:
+            self._conclude_noise()
+        elif self.mode is Mode.SENSOR_CHECK and not self._tapping.sensor:
+            check = SensorCheck(tuple(self._tapping.responses), self.guide.coverage.done)
+            when = f"After {check.after_strikes} strikes" if check.after_strikes else "At the start"
+            self._session.keep(SENSOR_CHECK, when, check)
+            self.mode, self._checks = Mode.PAUSED, sensor_checks(self._session)
+            checks = self._checks
+            self._tell(SensorsChecked(checks.after if check.after_strikes else checks.before))
+
+    def _conclude_noise(self) -> None:
+        session, source = self._session, self._source
+        if isinstance(source, Triggered):
+            noise = measure_noise(source.listen(), (), session.setup)
+        else:
+            struck = session.strikes[-1].hits if session.labels and not self._quiet else ()
+            noise = measure_noise(self._quiet, struck, session.setup)
+        if noise.threshold:
+            how = (
+                "It is now in use." if isinstance(source, Triggered) else "Set it on the recorder."
+            )
+            noise = replace(noise, text=f"{noise.text} {how}")
+        session.keep(NOISE, type(source).__name__, noise)
+        self.mode = Mode.PAUSED
+        self._adopt(noise)
+        self._tell(Notice(noise.text))
+
+    def _adopt(self, noise: Noise) -> None:
+        self._noise = noise
+        if noise.threshold and isinstance(self._source, Triggered):
+            self._source.set_threshold(noise.threshold)
+
+    # Status
+
+    @property
+    def _is_tapping(self) -> bool:
+        return self.mode is Mode.SENSOR_CHECK and self._tapping.sensor is not None
+
+    def _see_settings(self, strike: Strike) -> None:
+        """Some instruments fit the record to the hit, so the longest shows what they allow."""
+        for seen in Acquisition.seen_in(strike):
+            best = self._seen.get(seen.channel, seen)
+            self._seen[seen.channel] = max(best, seen, key=lambda each: each.length_s or 0)
+
+    def status(self) -> Status:
+        setup, coverage, settings = self._session.setup, self.guide.coverage, None
+        if self._source.acquisition:
+            settings = check_settings(self._source.acquisition, setup)
+        elif self._seen:  # a channel that is not among them may only have been quiet
+            settings = check_settings([*self._seen.values()], replace(setup, sensors=()))
+        sensor, taps = self._tapping.sensor, len(self._tapping.taps)
+        missing = still_missing(coverage, self._checks)
+        return Status(
+            self.mode, coverage, self.guide.step, sensor, taps, self._noise.text, settings, missing
+        )

@@ -1,0 +1,116 @@
+"""Files that are written once. Each waits until it is whole."""
+
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from pilehit.engine.errors import UserError
+from pilehit.engine.strikes import Strike
+from pilehit.io.readers import Recording, read_strikes, reader_for
+from pilehit.io.readers.folders import natural_order
+from pilehit.io.readers.formats import FEATURE_TABLE
+from pilehit.io.readers.recording import NotARecording
+from pilehit.io.sources.source import Delivery, Hits, Trouble
+
+Stamp = tuple[int, float]  # a file's size and time of change
+
+# Not every format shows that it is cut short, so a file must also have been left alone: briefly if
+# it is as long as the one before, and otherwise for long.
+BRIEF_S, LONG_S = 0.02, 1.5
+PATIENCE_S = 5.0  # before the user is told of a file that does not read
+COPIED_S = 0.25  # files changed within this of each other were copied, and go by their names
+FILES_AT_ONCE = 16
+
+
+@dataclass
+class _Waiting:
+    stamp: Stamp
+    seen_at: float
+    tried_at: float = 0.0
+
+
+class ArrivingFiles:
+    def __init__(self) -> None:
+        self._done: dict[str, Stamp] = {}
+        self._waiting: dict[str, _Waiting] = {}  # in order of their strikes
+        self._usual_size = 0
+
+    def notice(self, stamps: dict[str, Stamp]) -> None:
+        """Take the files that are there now."""
+        waiting = {name: each for name, each in self._waiting.items() if name in stamps}
+        fresh = [name for name, stamp in stamps.items() if self._done.get(name) != stamp]
+        for name in [*waiting, *_in_order((n for n in fresh if n not in waiting), stamps)]:
+            if name not in waiting or waiting[name].stamp != stamps[name]:
+                waiting[name] = _Waiting(stamps[name], time.monotonic())
+        self._waiting = waiting
+
+    def poll(self) -> list[Delivery]:
+        """A file that is still being written holds back those behind it, to keep the order."""
+        deliveries: list[Delivery] = []
+        for name, waiting in list(self._waiting.items())[:FILES_AT_ONCE]:
+            path, now = Path(name), time.monotonic()
+            quiet_s = now - waiting.seen_at
+            try:
+                if now - waiting.tried_at < quiet_s / 4 or not self._looks_finished(path, waiting):
+                    break
+            except OSError:
+                if deliveries:
+                    break
+                raise
+            waiting.tried_at = now
+            try:
+                deliveries += _read(path)
+                self._usual_size = waiting.stamp[0]
+            except (UserError, OSError) as error:
+                if quiet_s < PATIENCE_S:
+                    break
+                deliveries.append(Trouble(f"{error}. It will be taken if it changes."))
+            self._done[name] = self._waiting.pop(name).stamp
+        return deliveries
+
+    def _looks_finished(self, path: Path, waiting: _Waiting) -> bool:
+        size, changed_at = waiting.stamp
+        quiet_s = time.monotonic() - waiting.seen_at
+        if quiet_s < BRIEF_S or not path.exists():
+            return False
+        is_old = max(quiet_s, time.time() - changed_at) >= LONG_S
+        if not is_old and size != self._usual_size:
+            return False
+        try:
+            with path.open("rb") as file:
+                file.seek(max(size - 64, 0))
+                is_filled = any(file.read())  # some writers reserve the space first
+        except PermissionError:
+            if is_old:
+                raise
+            return False
+        now = path.stat()
+        return (is_old or is_filled) and (now.st_size, now.st_mtime) == waiting.stamp
+
+
+def _read(path: Path) -> list[Delivery]:
+    if reader_for(path) is FEATURE_TABLE:  # such as the plan
+        return []
+    recording = Recording(path)
+    try:
+        strikes = read_strikes(recording)
+    except NotARecording:
+        return []
+    if recording.is_cut:
+        raise UserError(f"{path.name} is cut short")
+    return [_delivery(strike, recording) for strike in strikes]
+
+
+def _delivery(strike: Strike, recording: Recording) -> Delivery:
+    is_whole = not strike.hits or strike.hits[0].crossing_s is None
+    return strike if is_whole else Hits(strike.file, strike.hits, recording.started_at)
+
+
+def _in_order(names: Iterable[str], stamps: dict[str, Stamp]) -> list[str]:
+    runs: list[list[str]] = []
+    for name in sorted(names, key=lambda name: stamps[name][1]):
+        if not runs or stamps[name][1] - stamps[runs[-1][-1]][1] > COPIED_S:
+            runs.append([])
+        runs[-1].append(name)
+    return [name for run in runs for name in sorted(run, key=lambda n: natural_order(Path(n)))]

@@ -1,0 +1,112 @@
+"""Follows what an instrument's own program writes: one test's files, or a whole folder."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from pilehit.engine.errors import UserError
+from pilehit.io.readers import READERS
+from pilehit.io.readers.folders import natural_order
+from pilehit.io.readers.formats import series_of
+from pilehit.io.session import Session
+from pilehit.io.sources.arriving import ArrivingFiles, Stamp
+from pilehit.io.sources.growing import DtaFile, VallenPair
+from pilehit.io.sources.source import Delivery, Source
+
+GROWING: dict[str, type[DtaFile | VallenPair]] = {".dta": DtaFile, ".pridb": VallenPair}
+SUFFIXES = tuple(suffix for reader in READERS for suffix in reader.suffixes)
+LISTING_SHARE = 0.2  # of the time, at most, however full the folder
+
+
+def followed_path(address: str) -> Path:
+    """A folder, or a file that the instrument has made or is about to."""
+    path = Path(address).absolute()
+    is_recording = path.suffix.lower() in SUFFIXES
+    if not address or not (path.exists() or (is_recording and path.parent.is_dir())):
+        raise UserError(f"{address}: there is no such file or folder")
+    if not (is_recording or path.is_dir()):
+        raise UserError(f"{path.name}: this kind of file is not supported")
+    return path.with_suffix(".pridb") if path.suffix == ".tradb" else path
+
+
+class Follower(Source):
+    def __init__(self, address: str, session: Session) -> None:
+        super().__init__(address, session)
+        self._path = followed_path(address)
+        self._is_folder = self._path.is_dir()
+        self._arriving = ArrivingFiles()
+        self._growing: dict[str, DtaFile | VallenPair] = {}
+        self._was_there = False
+        self._list_at = 0.0
+
+    def open(self) -> None:
+        self._list()
+
+    def poll(self) -> list[Delivery]:
+        if time.monotonic() >= self._list_at:
+            self._list()
+        refusal = None
+        for name, file in [*self._growing.items(), (None, self._arriving)]:
+            try:
+                deliveries = file.poll()
+            except OSError as error:  # one locked file does not hold up the others
+                refusal = error
+                continue
+            if name and self._growing[name].acquisition:
+                self.acquisition = self._growing[name].acquisition
+            if deliveries:
+                return deliveries
+        if isinstance(refusal, PermissionError):
+            name = Path(refusal.filename).name
+            raise OSError(f"{name} is locked; it will be read as soon as it opens") from refusal
+        if refusal and not isinstance(refusal, FileNotFoundError):  # which the next listing shows
+            raise refusal
+        return []
+
+    def close(self) -> None:
+        for file in self._growing.values():
+            file.close()
+
+    def _list(self) -> None:
+        began = time.monotonic()
+        folder = self._path if self._is_folder else self._path.parent
+        try:
+            stamps = dict(self._stamps(folder))
+        except FileNotFoundError:
+            raise OSError(f"the folder {folder} has vanished") from None
+        if self._was_there and not stamps and not self._is_folder:
+            raise OSError(f"{self._path.name} has vanished")
+        self._was_there |= bool(stamps)
+        growing = [Path(name) for name in stamps if name.lower().endswith(tuple(GROWING))]
+        before, self._growing = self._growing, {}
+        for path in sorted(growing, key=natural_order):
+            name = str(path)
+            kind = GROWING[path.suffix.lower()]
+            self._growing[name] = before.pop(name) if name in before else kind(path)
+            del stamps[name]
+        for gone in before.values():
+            gone.close()
+        self._arriving.notice(stamps)
+        self._list_at = began + (time.monotonic() - began) / LISTING_SHARE
+
+    def _stamps(self, folder: str | Path) -> Iterator[tuple[str, Stamp]]:
+        with os.scandir(folder) as entries:
+            for entry in entries:
+                if entry.name.startswith((".", "~$")):
+                    continue
+                with suppress(FileNotFoundError, PermissionError):
+                    if self._is_folder and entry.is_dir(follow_symlinks=False):
+                        yield from self._stamps(entry.path)
+                    elif self._is_wanted(entry.name):
+                        status = os.stat(entry.path)  # noqa: PTH116 (the entry's own lags on Windows)
+                        yield entry.path, (status.st_size, status.st_mtime)
+
+    def _is_wanted(self, name: str) -> bool:
+        name, given = name.lower(), self._path.name.lower()
+        if not self._is_folder:
+            is_continuation = name.endswith(".dta") and given.endswith(".dta")
+            return series_of(name) == series_of(given) if is_continuation else name == given
+        is_ours = name == self.session.path.name.lower()
+        return name.endswith(SUFFIXES) and not name.endswith(".tradb") and not is_ours

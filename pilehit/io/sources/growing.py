@@ -1,0 +1,96 @@
+"""Files that an instrument keeps adding hits to."""
+
+import sqlite3
+from pathlib import Path
+from typing import Any
+
+from pilehit.engine.errors import UserError
+from pilehit.engine.site.settings import Acquisition
+from pilehit.io.readers.dta import ChannelSettings, DtaParser
+from pilehit.io.sources.source import Delivery, Hits, Trouble
+
+PIECE_BYTES = 2**20
+HEAD_BYTES = 4096  # with the start time, which tells one test from the next under the same name
+UNWRITTEN = bytes(64)
+
+
+class DtaFile:
+    """Open only while it is read, so that AEwin never finds it in use."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._start_again()
+        self._was_live = self._is_reread = False
+
+    def _start_again(self) -> None:
+        self._parser, self._head, self._is_damaged = DtaParser(), b"", False
+        self.acquisition: list[Acquisition] = []
+
+    def poll(self) -> list[Delivery]:
+        while piece := self._next_piece():
+            position = self._parser.position
+            try:
+                hits = self._parser.feed(piece) or self._parser.feed(b"")
+                if self._parser.ended or self._parser.is_continued:
+                    hits += self._parser.flush()
+            except UserError as error:
+                self._is_damaged = True
+                return [Trouble(f"{self._path.name}: {error}", is_loss=True)]
+            settings = self._parser.settings
+            self.acquisition = [_acquisition(*each) for each in settings.channels.items()]
+            if hits:
+                return [Hits(self._path.name, hits, settings.started_at)]
+            if self._parser.position <= position:
+                break
+        self._was_live |= not self._parser.ended
+        if self._parser.ended and self._was_live and not self._is_reread:
+            self._start_again()  # in case AEwin filled in anything as it stopped
+            self._is_reread = True
+        return []
+
+    def close(self) -> None:
+        pass
+
+    def _next_piece(self) -> bytes:
+        """Read whatever size is reported, which may lag on a network share."""
+        with self._path.open("rb") as file:
+            head = file.read(HEAD_BYTES).rstrip(b"\0")
+            file.seek(max(self._parser.position - 1, 0))
+            if not head.startswith(self._head) or (self._parser.position and not file.read(1)):
+                self._start_again()
+            self._head = head
+            file.seek(self._parser.position)
+            piece = b"" if self._is_damaged else file.read(PIECE_BYTES)
+        return piece.rstrip(b"\0") if piece.endswith(UNWRITTEN) else piece
+
+
+class VallenPair:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._files: Any = None
+        self.acquisition: list[Acquisition] = []
+
+    def poll(self) -> list[Delivery]:
+        from pilehit.io.readers.vallen import SYMPTOMS, VallenFiles  # loads pandas
+
+        try:
+            self._files = self._files or VallenFiles(self._path)
+            hits = self._files.poll()
+        except (*SYMPTOMS, UserError) as error:
+            self.close()
+            if isinstance(error, sqlite3.OperationalError) and "no such" in str(error):
+                return []  # its tables are still being made
+            raise OSError(f"{self._path.name} cannot be read ({error})") from error
+        return [Hits(self._path.name, hits, self._files.started_at)] if hits else []
+
+    def close(self) -> None:
+        if self._files:
+            self._files.close()
+        self._files = None
+
+
+def _acquisition(channel: int, given: ChannelSettings) -> Acquisition:
+    rate_hz, counts = given.rate_hz, (given.length_samples, given.pretrigger_samples)
+    length_s, lead_s = (n / rate_hz if rate_hz and n is not None else None for n in counts)
+    filters_hz, times_s = (given.high_pass_hz, given.low_pass_hz), (given.hdt_s, given.hlt_s)
+    return Acquisition(channel, bool(rate_hz), rate_hz, length_s, lead_s, *filters_hz, *times_s)

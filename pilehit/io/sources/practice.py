@@ -1,0 +1,76 @@
+"""Sources to learn the procedure with: a simulated pile, and a session played again."""
+
+import time
+from collections import deque
+from dataclasses import replace
+
+import numpy as np
+
+from pilehit.engine.errors import UserError
+from pilehit.engine.labels import Label
+from pilehit.engine.presets import PAPER_SETUP
+from pilehit.engine.simulation import SimulatedPile
+from pilehit.engine.site.guide import SET_ASIDE
+from pilehit.engine.strikes import Strike
+from pilehit.io.session import Session
+from pilehit.io.sources.source import Delivery, Source
+
+TAP_FORCE = 0.3
+TAP_DELAY = 60  # samples, until the other sensors hear it
+
+
+class Practice(Source):
+    """Struck from any thread."""
+
+    is_simulated = True
+
+    def __init__(self, address: str, session: Session) -> None:
+        super().__init__(address, session)
+        setup = session.setup
+        if session.labels and not setup.simulated:
+            raise UserError(f"{session.path.name} holds real strikes: practise in a new session")
+        self._pile = SimulatedPile(replace(setup, sensors=setup.sensors or PAPER_SETUP.sensors))
+        self._rng = np.random.default_rng()
+        self._struck: deque[Strike] = deque()
+
+    def strike(self, place: Label, force: float = 1.0) -> None:
+        self._struck.append(self._pile.strike(place, self._rng, force))
+
+    def tap(self, channel: int) -> None:
+        """Beside one sensor."""
+        hits = self._pile.strike(Label(), self._rng, TAP_FORCE).hits
+        near = hits[0].samples
+        far = np.roll(near, TAP_DELAY) // 3
+        tapped = (replace(hit, samples=near if hit.channel == channel else far) for hit in hits)
+        self._struck.append(Strike(tuple(tapped)))
+
+    def poll(self) -> list[Delivery]:
+        strikes = [self._struck.popleft() for _ in range(len(self._struck))]
+        return [replace(strike, file="practice", recorded_at=time.time()) for strike in strikes]
+
+
+class Replay(Source):
+    interval_s = 1.0
+
+    def __init__(self, address: str, session: Session) -> None:
+        super().__init__(address, session)
+        self._stored: Session | None = None
+        self._next, self._due_at = 0, 0.0
+
+    def open(self) -> None:
+        self._stored = Session.open(self.address)
+        self.is_simulated = self._stored.setup.simulated
+
+    def poll(self) -> list[Delivery]:
+        assert self._stored
+        while self._next < len(self._stored.labels) and time.monotonic() >= self._due_at:
+            index, self._next = self._next, self._next + 1
+            if self._stored.labels[index].excluded not in SET_ASIDE:
+                self._due_at = time.monotonic() + self.interval_s
+                return [self._stored.strikes[index]]
+        return []
+
+    def close(self) -> None:
+        if self._stored:
+            self._stored.close()
+        self._stored = None

@@ -1,0 +1,100 @@
+"""A sound card or USB audio interface, with our own trigger."""
+
+import time
+from collections import deque
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from pilehit.engine.arrays import Floats
+from pilehit.engine.signals.trigger import Cut, Trigger, TriggerSettings
+from pilehit.engine.site.settings import Acquisition
+from pilehit.engine.strikes import Hit, Strike
+from pilehit.io.audio import portaudio
+from pilehit.io.session import Session
+from pilehit.io.sources.source import Delivery, Triggered, Trouble
+
+THRESHOLD = 0.01  # of the range, until the noise has been measured
+PRE_TRIGGER_S, LENGTH_S, DEAD_S = 0.01, 0.2, 0.05
+BLOCK_S, BUFFER_S = 0.02, 2.0
+LISTENED_BLOCKS = 100
+SILENT_S = 2.0  # without a block, the device is gone
+
+
+def input_names() -> list[str]:
+    with portaudio(rescan=True) as sounddevice:
+        devices = sounddevice.query_devices()
+        apis = [api["name"] for api in sounddevice.query_hostapis()]
+    return [f"{d['name']}, {apis[d['hostapi']]}" for d in devices if d["max_input_channels"]]
+
+
+class SoundCard(Triggered):
+    def __init__(self, address: str, session: Session) -> None:
+        super().__init__(address, session)
+        self._stream: Any = None
+        self._threshold = THRESHOLD
+        self._recent: deque[Floats] = deque(maxlen=LISTENED_BLOCKS)
+
+    def open(self) -> None:
+        with portaudio(rescan=True) as sounddevice:
+            device = sounddevice.query_devices(self.address or None, "input")
+            wanted = max((sensor.channel for sensor in self.session.setup.sensors), default=2)
+            channels = min(wanted, device["max_input_channels"])
+            rate_hz = device["default_samplerate"]
+            self._stream = sounddevice.InputStream(
+                rate_hz, round(BLOCK_S * rate_hz), device["index"], channels, latency=BUFFER_S
+            )
+            self._stream.start()
+        self._rate_hz, self._heard_at, self._opened_at = rate_hz, time.monotonic(), time.time()
+        self._settings = TriggerSettings(
+            self._threshold, *(round(s * rate_hz) for s in (PRE_TRIGGER_S, LENGTH_S, DEAD_S))
+        )
+        self._trigger = Trigger(self._settings)
+        self._fed = self._trigger_start = 0
+        self.acquisition = [
+            Acquisition(number + 1, True, rate_hz, LENGTH_S, PRE_TRIGGER_S)
+            for number in range(channels)
+        ]
+
+    def poll(self) -> list[Delivery]:
+        block, is_overrun = self._read()
+        if not len(block):
+            if time.monotonic() - self._heard_at > SILENT_S:
+                raise OSError("the sound card has stopped sending")
+            return []
+        self._heard_at = time.monotonic()
+        self._recent.append(block)
+        self._fed += len(block)
+        lost = [Trouble("The sound card dropped samples.", is_loss=True)] if is_overrun else []
+        return [*lost, *map(self._strike, self._trigger.feed(block))]
+
+    def _read(self) -> tuple[Floats, bool]:
+        """Only what is there. PortAudio's own waiting, callbacks included, can spin for ever once
+        the device is gone."""
+        with portaudio():
+            return self._stream.read(self._stream.read_available)
+
+    def _strike(self, cut: Cut) -> Strike:
+        start_s = (self._trigger_start + cut.start) / self._rate_hz
+        hits = self._hits(cut.samples, start_s)
+        return Strike(hits, "sound card", recorded_at=self._opened_at + start_s)
+
+    def close(self) -> None:
+        if self._stream is not None:
+            with portaudio():
+                self._stream.close()
+        self._stream = None
+
+    def listen(self) -> list[Hit]:
+        return list(self._hits(np.concatenate(self._recent), 0.0)) if self._recent else []
+
+    def set_threshold(self, level: float) -> None:
+        self._threshold = level
+        if self._stream is not None:
+            self._trigger = Trigger(replace(self._settings, threshold=level))
+            self._trigger_start = self._fed
+
+    def _hits(self, samples: Floats, start_s: float) -> tuple[Hit, ...]:
+        rows = enumerate(np.ascontiguousarray(samples.T), 1)
+        return tuple(Hit(channel, row, self._rate_hz, start_s) for channel, row in rows)

@@ -1,0 +1,73 @@
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from pilehit.io.session import Session
+from tests.dta_writer import DtaWriter
+from tests.io.recording.live import LABELS, STRIKES, append, write_wav
+
+pytestmark = pytest.mark.skipif(os.name == "nt", reason="sends POSIX signals")
+PLAN = "point,side,height_cm,strikes\nA1,A,0,2\nA2,A,50,2\nA3,A,100,2\n"
+
+
+def record(*words, **options):
+    command = [sys.executable, "-m", "pilehit", "record", *map(str, words)]
+    pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    return subprocess.Popen(command, text=True, **pipes | options)
+
+
+def test_kills_lose_and_double_nothing_and_the_plan_resumes(tmp_path):
+    path, dta, plan = tmp_path / "site.h5", tmp_path / "test.DTA", tmp_path / "plan.csv"
+    plan.write_text(PLAN)
+    whole = DtaWriter().file(STRIKES)
+    for end, stop in ((90_000, signal.SIGKILL), (220_000, signal.SIGKILL), (None, signal.SIGTERM)):
+        append(dta, whole[dta.stat().st_size if dta.exists() else 0 : end])
+        with record("-o", path, "--follow", dta, "--plan", plan) as process:
+            promised = int(process.stdout.readline().removeprefix("saved "))
+            process.send_signal(stop)
+            errors = process.communicate()[1]
+        with Session.open(path) as session:
+            assert len(session.labels) >= promised
+    assert process.returncode == 0
+    assert "Safe to pack up." in errors
+    with Session.open(path) as session:
+        assert list(session.labels) == LABELS
+        assert session.hit_count == 36
+
+
+def test_without_a_plan_a_folder_is_recorded_unlabelled(tmp_path):
+    write_wav(tmp_path / "1.wav", STRIKES[0])
+    with record("-o", tmp_path / "site.h5", "--follow", tmp_path) as process:
+        assert process.stdout.readline() == "saved 1\n"
+        write_wav(tmp_path / "2.wav", STRIKES[1], age_s=0)
+        assert process.stdout.readline() == "saved 2\n"
+        process.send_signal(signal.SIGINT)
+        assert process.communicate()[0] == ""
+    assert process.returncode == 0
+    with Session.open(tmp_path / "site.h5") as session:
+        assert [label.is_labelled for label in session.labels] == [False, False]
+
+
+def test_a_typed_letter_skips_a_point(tmp_path):
+    (tmp_path / "plan.csv").write_text(PLAN)
+    keyboard, terminal = os.openpty()
+    words = "-o", tmp_path / "site.h5", "--follow", tmp_path, "--plan", tmp_path / "plan.csv"
+    with record(*words, stdin=terminal) as process:
+        os.write(keyboard, b"s\n")
+        assert any(line.startswith("A2: side A, height 50 cm") for line in process.stderr)
+        process.terminate()
+    os.close(keyboard)
+    os.close(terminal)
+    assert process.returncode == 0
+
+
+@pytest.mark.parametrize(("follow", "plan"), [("nowhere", PLAN), (".", "point,strikes\nA1,many\n")])
+def test_bad_input_makes_no_session(cli, tmp_path, follow, plan):
+    (tmp_path / "plan.csv").write_text(plan)
+    words = "--follow", tmp_path / follow, "--plan", tmp_path / "plan.csv"
+    result = cli("record", "-o", tmp_path / "site.h5", *words)
+    assert (result.status, result.err.count("\n")) == (1, 1)
+    assert not (tmp_path / "site.h5").exists()

@@ -1,0 +1,95 @@
+import numpy as np
+import pytest
+
+from pilehit.engine.errors import UserError
+from pilehit.io.recording import procedure, recorder
+from pilehit.io.recording.news import Mode, Notice
+from pilehit.io.recording.procedure import Procedure
+from pilehit.io.recording.summary import gaps
+from pilehit.io.sources import sound_card
+from tests.io.recording.live import STRIKES, Live
+from tests.io.sources import rigs
+
+
+@pytest.fixture(autouse=True)
+def impatient(monkeypatch):
+    monkeypatch.setattr(recorder, "RETRY_S", 0.05)
+    monkeypatch.setattr(procedure, "LISTEN_S", 0.05)
+
+
+@pytest.mark.parametrize(
+    ("kind", "command"),
+    [
+        ("linwave", "get_info"),
+        ("linwave", "get_ae_data"),
+        ("linwave", "get_tr_data"),
+        ("spotwave", "get_ae_data"),
+    ],
+)
+def test_a_dead_line_is_shown_mended_and_recorded(kind, command, session):
+    with rigs.RIGS[kind](None) as device:
+        device.hang_up_on = command
+        with Live(kind, device.address, session) as live:
+            assert "answer" in live.status.fault
+            device.strike(STRIKES[0])
+            live.until_saved(1)
+            assert not live.status.fault
+    assert np.array_equal(session.strikes[0].hit(1).samples, STRIKES[0].hit(1).samples)
+    (gap,) = gaps(session)
+    assert gap.end > gap.start
+
+
+def test_linwave_channels_keep_their_delay_and_volts(session):
+    with rigs.linwave(None) as device, Live("linwave", device.address, session) as live:
+        device.strike(STRIKES[0])
+        live.until_saved(1)
+    first, second = session.strikes[0].hits
+    assert second.start_s - first.start_s == pytest.approx(1e-4)
+    assert first.scale == pytest.approx(156.25e-6)
+    assert {"set_acq tr_decimation 50 @0", "set_adc_range 1 @0", "stop_acq"} <= {*device.commands}
+
+
+def test_a_dropped_waveform_is_loud_and_a_gap(session):
+    with rigs.linwave(None) as device, Live("linwave", device.address, session) as live:
+        device.strike(STRIKES[0], keeps_waveform=False)
+        live.until(lambda: gaps(session))
+        live.idle(0)
+    assert live.told(Notice)[0] == Notice("The linWave dropped a waveform.", is_loud=True)
+
+
+@pytest.mark.parametrize(("kind", "step_uv"), [("linwave", 156.25), ("spotwave", 1.74)])
+def test_measured_noise_sets_the_threshold_now_and_after_a_restart(kind, step_uv, session):
+    def thresholds_uv():
+        return [float(c.split()[2]) for c in device.commands if c.startswith("set_acq thr")]
+
+    with rigs.RIGS[kind](None) as device:
+        with Live(kind, device.address, session, Mode.PAUSED) as live:
+            live.ask(Procedure.measure_noise)
+            live.until(lambda: len(thresholds_uv()) == 2)
+        with Live(kind, device.address, session):
+            pass
+    default, measured, restored = thresholds_uv()
+    assert default != measured == restored
+    assert 6 * 3 * step_uv < measured < 10 * 3 * step_uv  # the noise has a deviation of 3 steps
+
+
+@pytest.mark.parametrize("address", ["", "127.0.0.1:port"])
+def test_a_malformed_address_is_refused(address, session):
+    with pytest.raises(UserError, match="address"), Live("linwave", address, session):
+        pass
+
+
+def test_the_sound_card_comes_back_after_it_was_unplugged(session, tmp_path_factory):
+    with (
+        rigs.sound_card(tmp_path_factory.mktemp("rig")) as rig,
+        Live("sound-card", rig.address, session) as live,
+    ):
+        rig.stop()
+        live.until(lambda: live.status.fault)
+        rig.start()
+        live.until(lambda: not live.status.fault)
+        rig.strike(STRIKES[0])
+        live.until_saved(1)
+    wave = session.strikes[0].hit(1).samples
+    assert np.argmax(np.abs(wave) > sound_card.THRESHOLD) / 44100 == pytest.approx(0.01, abs=0.002)
+    assert len(gaps(session)) == 1
