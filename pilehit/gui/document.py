@@ -79,7 +79,7 @@ class Document(QObject):
             change = make()
             return None if change == Change() else self.session.edit(description, change)
 
-        return self._save_beside(save, lambda edit: edit and self._record(edit, selection))
+        return self._save_beside(save, lambda edit: self._record(edit, selection) if edit else None)
 
     def undo(self) -> None:
         self._travel(self.history.done, self.history.undo, "Undone")

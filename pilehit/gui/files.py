@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pilehit.engine.jobs import Job, Progress
-from pilehit.gui.settings import own_folder
+from pilehit.gui.settings import own_folder, remembered_place
+from pilehit.gui.views import VIEWS, load_views
 from pilehit.gui.widgets import dialogs
 from pilehit.gui.widgets.basics import counted
 from pilehit.gui.workers import call
@@ -106,17 +107,26 @@ class Files:
             return
         if window.document and window.document.session.path.resolve() == path.resolve():
             window.close_session()
-        worker = window.workers.start(f"Opening {path.name}", job)
-        worker.finished.connect(window.show_session)
+        likely_views = [remembered_place(path)[0] or "Label", "Set up"]
+        worker = window.workers.start(f"Opening {path.name}", _after_views(likely_views, job))
+        worker.finished.connect(self._show)
         worker.failed.connect(lambda error: self._refused(path, error))
         if then:
             worker.finished.connect(lambda _: then())
+
+    def _show(self, session: Session) -> None:
+        self.window.show_session(session).run("", load_views(VIEWS))
 
     def _refused(self, path: Path, error: BaseException) -> None:
         if not (isinstance(error, SessionReadOnly) and path.exists()):
             self.window.show_error(error)
         elif dialogs.confirm(self.window, f"{error}.", "Open read-only"):
             self.open(path, writable=False)
+
+
+def _after_views(titles: Sequence[str], opening: Job[Session]) -> Job[Session]:
+    yield from load_views(titles)
+    return (yield from opening)
 
 
 def _open_demo(path: Path) -> Job[Session]:

@@ -4,8 +4,8 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from PySide6.QtCore import QEvent, QSettings
-from PySide6.QtWidgets import QApplication
+from PySide6.QtCore import QEvent, QSettings, Qt
+from PySide6.QtWidgets import QApplication, QLayout
 
 from pilehit.engine.errors import UserError
 from pilehit.engine.jobs import finish
@@ -26,12 +26,16 @@ def save_screenshots(source: Path | None, folder: Path) -> list[Path]:
         QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, scratch)
         window = Window()
         try:
+            window.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+            if layout := window.layout():
+                layout.setSizeConstraint(QLayout.SizeConstraint.SetNoConstraint)
             window.resize(LAPTOP)
             window.show()
             paths = [_save(window, folder / "start.png")]
             window.show_session(session)
+            assert window.workspace
             for title, (name, _) in VIEWS.items():
-                window.document.view_requested.emit(title)
+                window.workspace.show_view(title)
                 paths.append(_save(window, folder / f"{name}.png"))
             return paths
         finally:

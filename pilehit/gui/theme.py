@@ -89,7 +89,7 @@ def apply(chosen: Colours) -> None:
     application = QApplication.instance()
     assert isinstance(application, QApplication)
     sheet = Template((RESOURCES / "window.qss").read_text(encoding="utf-8"))
-    text = sheet.substitute(asdict(chosen))
+    text = sheet.substitute(asdict(chosen), resources=RESOURCES.as_posix())
     if application.styleSheet() != text:
         application.setStyle("Fusion")
         application.setPalette(_palette(chosen))

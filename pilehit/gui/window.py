@@ -44,9 +44,10 @@ class Window(QMainWindow):
         self._add_menus()
         self.start = StartView(self.trigger, self.files.open)
         self._pages.addWidget(self.start)
-        layout = column(self.banner, self._pages, self.jobs)
+        layout = column(self.banner, self._pages)
         layout.setSpacing(0)
         self.setCentralWidget(holding(layout))
+        self.statusBar().addPermanentWidget(self.jobs)
         self.statusBar().setSizeGripEnabled(False)
         self.setWindowIcon(QIcon(str(theme.RESOURCES / "icon.svg")))
         self.setAcceptDrops(True)
@@ -60,13 +61,14 @@ class Window(QMainWindow):
     def trigger(self, command: str) -> None:
         self.commands[command].trigger()
 
-    def show_session(self, session: Session, tab: str = "") -> None:
+    def show_session(self, session: Session, tab: str = "") -> Document:
         self.close_session()
         document = Document(session)
         document.said.connect(self._say)
         document.failed.connect(self.show_error)
         document.changed.connect(self._update_commands)
         document.history_changed.connect(self._update_commands)
+        document.history_changed.connect(self.banner.hide)
         document.command_requested.connect(self.trigger)
         document.workers.started.connect(self._watch)
         last_tab, strike = settings.remembered_place(session.path)
@@ -74,6 +76,7 @@ class Window(QMainWindow):
             document.select([strike])
         settings.remember_file(session.path)
         self._show_workspace(document, tab or last_tab or ("Label" if session.labels else "Set up"))
+        return document
 
     def may_stop_jobs(self) -> bool:
         titles = self.document.workers.titles if self.document else []
@@ -103,6 +106,9 @@ class Window(QMainWindow):
         self.statusBar().showMessage(news, NEWS_MS)
 
     def _slots(self) -> dict[str, Callable[[], object]]:
+        def in_session(act: Callable[[Workspace], None]) -> Callable[[], None]:
+            return lambda: act(self.workspace) if self.workspace else None
+
         files = self.files
         return {
             "new": files.new,
@@ -117,11 +123,11 @@ class Window(QMainWindow):
             "verify": files.verify,
             "close": self._close_session_if_agreed,
             "quit": self.close,
-            "undo": lambda: self.document and self.document.undo(),
-            "redo": lambda: self.document and self.document.redo(),
-            "change_log": lambda: self.document and ChangeLog(self.document, self).open(),
-            "next_view": lambda: self.workspace and self.workspace.step(1),
-            "previous_view": lambda: self.workspace and self.workspace.step(-1),
+            "undo": in_session(lambda tabs: tabs.document.undo()),
+            "redo": in_session(lambda tabs: tabs.document.redo()),
+            "change_log": in_session(lambda tabs: ChangeLog(tabs.document, tabs).open()),
+            "next_view": in_session(lambda tabs: tabs.step(1)),
+            "previous_view": in_session(lambda tabs: tabs.step(-1)),
             "dark": self._switch_colours,
             "shortcuts": lambda: show_shortcuts(self),
             "adviser": lambda: show_adviser(self),

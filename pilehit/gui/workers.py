@@ -134,7 +134,8 @@ class Workers(QObject):
     def _poll(self) -> None:
         self.polled.emit()
         for worker in list(self.running):
-            if worker in self.running and worker.deliver_progress():
+            # A slot that waits for a job polls again, and may so have ended this one.
+            if worker.deliver_progress() and worker in self.running:
                 self.running.remove(worker)
                 self.polled.emit()
                 worker.deliver_outcome()

@@ -1,11 +1,9 @@
 """The tabs of one open session."""
 
-from importlib import import_module
-
 from PySide6.QtWidgets import QWidget
 
 from pilehit.gui.document import Document, Topic
-from pilehit.gui.views import VIEWS
+from pilehit.gui.views import VIEWS, view_class
 from pilehit.gui.widgets.basics import GAP, counted, holding, row, text_label
 from pilehit.gui.widgets.lazy_tabs import LazyTabs
 
@@ -31,8 +29,7 @@ class Workspace(LazyTabs):
         self.setCurrentIndex((self.currentIndex() + by) % self.count())
 
     def _build_view(self, title: str) -> QWidget:
-        module, name = VIEWS[title]
-        return getattr(import_module(f"pilehit.gui.views.{module}"), name)(self.document)
+        return view_class(title)(self.document)
 
     def _summarise(self, changed: Topic) -> None:
         session = self.document.session

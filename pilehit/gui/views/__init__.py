@@ -1,5 +1,11 @@
 """The tabs, in the order of a day's work."""
 
+from collections.abc import Iterable
+from importlib import import_module
+
+from pilehit.engine.jobs import Job, Progress
+from pilehit.gui.view import View
+
 # Title -> the module here and its View class. Each is imported and built when first shown.
 VIEWS = {
     "Set up": ("setup", "SetupView"),
@@ -10,3 +16,15 @@ VIEWS = {
     "Diagnose": ("diagnose", "DiagnoseView"),
     "Report": ("report", "ReportView"),
 }
+
+
+def view_class(title: str) -> type[View]:
+    module, name = VIEWS[title]
+    return getattr(import_module(f"{__name__}.{module}"), name)
+
+
+def load_views(titles: Iterable[str]) -> Job[None]:
+    """Import views ahead of their first visit, which would stall the window."""
+    for title in titles:
+        yield Progress(None)
+        view_class(title)

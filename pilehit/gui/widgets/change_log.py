@@ -12,7 +12,7 @@ from pilehit.engine.edits import Edit
 from pilehit.engine.positions import Axis
 from pilehit.engine.setup import Setup
 from pilehit.gui.document import Document
-from pilehit.gui.widgets.basics import text_label
+from pilehit.gui.widgets.basics import counted, text_label
 from pilehit.gui.widgets.dialogs import Sheet
 from pilehit.gui.widgets.places import lengths
 from pilehit.gui.widgets.table import Table
@@ -67,14 +67,12 @@ def _changed_fields(owner: str, old: Any, new: Any, setup: Setup) -> Iterator[tu
             yield owner, name.replace("_", " "), *(_in_words(value, setup) for value in values)
 
 
-def _in_words(value: object, setup: Setup) -> str:
-    match value:
-        case dict():
-            return ", ".join(lengths(value, setup))
-        case (Axis(), *_):
-            return ", ".join(axis.title for axis in value)
-        case tuple():
-            return f"{len(value)} rows"
-        case bytes():
-            return "a picture" if value else ""
+def _in_words(value: Any, setup: Setup) -> str:
+    if isinstance(value, dict):
+        return ", ".join(lengths(value, setup))
+    if isinstance(value, tuple):
+        axes = [item.title for item in value if isinstance(item, Axis)]
+        return ", ".join(axes) or counted(len(value), "row")
+    if isinstance(value, bytes):
+        return "a picture" if value else ""
     return "" if value is None else str(value)

@@ -37,6 +37,7 @@ def _choose(
     dialog.setFileMode(mode)
     if mode is QFileDialog.FileMode.AnyFile:
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setOption(QFileDialog.Option.DontConfirmOverwrite, kinds == SESSIONS)  # never done
         dialog.selectFile(name)
         dialog.setDefaultSuffix(_suffix(kinds))
         dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(_suffix(kind)))

@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+from PySide6.QtCore import QEvent
+from PySide6.QtGui import QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QComboBox, QLineEdit
 
 from pilehit.engine.errors import UserError
@@ -12,6 +14,7 @@ from pilehit.engine.setup import Setup
 from pilehit.io.tables.numbers import Marks, NotANumber, parse_number
 
 LARGEST_NUMBER = 1e9
+UNDO_KEYS = (QKeySequence.StandardKey.Undo, QKeySequence.StandardKey.Redo)
 
 
 class Field(QLineEdit):
@@ -37,6 +40,14 @@ class Field(QLineEdit):
         typed = self.text().strip()
         self.revert()
         return typed == self._saved or self._save(typed)
+
+    def event(self, event: QEvent) -> bool:
+        """With nothing typed here, the keys for undo and redo are left to the session."""
+        if event.type() is QEvent.Type.ShortcutOverride and self.text() == self._saved:
+            assert isinstance(event, QKeyEvent)
+            if any(map(event.matches, UNDO_KEYS)):
+                return False
+        return super().event(event)
 
     def revert(self) -> None:
         self.setText(self._saved)

@@ -1,9 +1,10 @@
 """Progress and Cancel for each running job."""
 
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from pilehit.engine.jobs import Progress
-from pilehit.gui.widgets.basics import button, clipped_label, column, row, text_label
+from pilehit.gui.widgets.basics import GAP, button, clipped_label, row
 from pilehit.gui.workers import Worker
 
 STEPS = 1000
@@ -12,8 +13,9 @@ STEPS = 1000
 class JobBar(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self._rows = column()
-        self._rows.setSpacing(2)
+        self._rows = row()
+        self._rows.setContentsMargins(0, 0, GAP, 0)
+        self.setFixedHeight(self.fontMetrics().height() + 8)  # the views never jump for a job
         self.setLayout(self._rows)
 
     def add(self, worker: Worker) -> None:
@@ -25,22 +27,28 @@ class JobRow(QWidget):
     def __init__(self, worker: Worker) -> None:
         super().__init__()
         self._worker = worker
-        self.message = clipped_label(role="muted")
-        self.bar = QProgressBar()
-        self.bar.setRange(0, 0)
-        self.bar.setTextVisible(False)
-        self.bar.setFixedSize(220, 8)
+        self.message = clipped_label(worker.title)
+        self.message.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.bar = QProgressBar(maximum=0, textVisible=False)
+        self.bar.setFixedSize(150, 8)
         self.cancel = button("Cancel", self._cancel)
         self.cancel.setStyleSheet("padding: 1px 12px")
-        layout = row(text_label(worker.title), self.message, self.bar, self.cancel)
-        layout.setStretch(1, 1)
+        layout = row(self.message, self.bar, self.cancel)
+        layout.setStretch(0, 1)
         self.setLayout(layout)
         worker.progressed.connect(self._show)
         worker.ended.connect(self.hide)
         worker.ended.connect(self.deleteLater)
 
+    def sizeHint(self) -> QSize:
+        return QSize(640, super().sizeHint().height())
+
     def _show(self, progress: Progress) -> None:
-        self.message.setText(progress.message)
+        title, message = self._worker.title, progress.message
+        repeats_title = message.startswith(title)
+        self.message.setText(
+            message if repeats_title else ": ".join(filter(None, (title, message)))
+        )
         self.bar.setMaximum(0 if progress.fraction is None else STEPS)
         self.bar.setValue(round(STEPS * (progress.fraction or 0)))
 

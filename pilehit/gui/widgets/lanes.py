@@ -53,7 +53,8 @@ class Trace:
         columns = math.ceil((last - first) / per_column) + 1
         if per_column > 2 * self.volts.size / OUTLINE_COLUMNS:
             places, values = self.outline
-            inside = slice(*np.searchsorted(places, (first, last)))
+            begin, end = np.searchsorted(places, (first, last))
+            inside = slice(max(begin - 2, 0), end)  # with the column in which the stretch begins
             picked, values = min_max_envelope(values[inside], columns)
             indices = places[inside][picked]
         else:

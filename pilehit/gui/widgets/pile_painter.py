@@ -1,6 +1,7 @@
 """The marks of the pile drawing. Each kind has its own shape as well as its own colour."""
 
 from collections.abc import Iterable, Sequence
+from typing import Self
 
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QLinearGradient, QPaintDevice, QPainter, QPen, QPolygonF
@@ -18,6 +19,9 @@ class PilePainter(QPainter):
         super().__init__(device)
         self.layout, self.colours = layout, colours
         self.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+    def __enter__(self) -> Self:
+        return self
 
     def rulers(self, setup: Setup, width: int) -> None:
         layout, colours, frame = self.layout, self.colours, self.layout.frame
@@ -42,8 +46,8 @@ class PilePainter(QPainter):
         for pile, body in layout.bodies().items():
             if layout.is_pile:
                 shading = QLinearGradient(body.topLeft(), body.topRight())
-                for stop, colour in ((0, colours.grid), (0.35, colours.window), (1, colours.grid)):
-                    shading.setColorAt(stop, QColor(colour))
+                for stop, lightness in ((0, 100), (0.35, 109), (1, 95)):
+                    shading.setColorAt(stop, QColor(colours.grid).lighter(lightness))
                 self.setPen(QColor(colours.muted))
                 self.setBrush(shading)
                 self.drawRect(body)

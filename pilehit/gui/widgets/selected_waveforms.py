@@ -1,6 +1,7 @@
 """The waveforms of the selected strike, read beside the window and ahead of the user."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from pilehit.engine.edits import Arrival, Change
 from pilehit.engine.jobs import Job, Progress
@@ -61,8 +62,8 @@ class SelectedWaveforms(View):
     def _read(self, strike: int) -> None:
         ready = self._ready
 
-        def show(lanes: list[Lane]) -> None:
-            if strike == self.document.current and ready is self._ready:
+        def show(lanes: Any) -> None:
+            if lanes is not None and strike == self.document.current and ready is self._ready:
                 self._show(strike, lanes)
 
         def keep(lanes: list[Lane]) -> None:
@@ -74,7 +75,7 @@ class SelectedWaveforms(View):
             self._read_next()
 
         job = _prepare(self.document.session, strike, self.band)
-        worker = self.document.run("", job, keep, lambda step: step.detail and show(step.detail))
+        worker = self.document.run("", job, keep, lambda step: show(step.detail))
         worker.failed.connect(lambda _: keep([]))
         worker.ended.connect(go_on)
         self._reading = strike, worker

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, Qt, Signal
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QApplication, QMenu, QTableView, QWidget
 
@@ -55,6 +55,7 @@ class Table(QTableView):
     def show_columns(self, columns: Sequence[Column], rows: int | Sequence[int] | Ints) -> None:
         """Show so many rows, or just these. Sorting, selection and scrolling are kept."""
         self._all = np.arange(rows) if isinstance(rows, int) else np.asarray(rows, int)
+        self._follow_sorted_column(columns)
         self._arrange(columns)
         self._wishes = [self._wished_width(column) for column in columns]
         self._share_width()
@@ -112,6 +113,15 @@ class Table(QTableView):
         super().currentChanged(current, previous)
         if len(self._selected) > 1 and self.selectionModel().isSelected(current):
             self._report_selection()
+
+    def _follow_sorted_column(self, columns: Sequence[Column]) -> None:
+        """Columns come and go, so the one that sorts is found again by its title."""
+        header, titles = self.horizontalHeader(), [column.title for column in columns]
+        if 0 <= (place := header.sortIndicatorSection()) < len(self.cells.columns):
+            title = self.cells.columns[place].title
+            with QSignalBlocker(header):
+                place = titles.index(title) if title in titles else -1
+                header.setSortIndicator(place, header.sortIndicatorOrder())
 
     def _sort(self) -> None:
         self._arrange(self.cells.columns)

@@ -1,12 +1,12 @@
 """The fields of the selected strikes' label."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import pairwise
 from operator import attrgetter
 
-from PySide6.QtCore import QEvent, QObject, QStringListModel, Qt, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QCompleter, QGridLayout, QPushButton
 
 from pilehit.engine.labels import Label
@@ -22,6 +22,34 @@ SUGGESTED = ("point", "state", "setup")
 ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
+class LabelField(Field):
+    entered = Signal(object)  # itself
+    left = Signal()
+    _known: Callable[[], list[str]] | None = None
+
+    def suggest(self, known: Callable[[], list[str]]) -> None:
+        self._known = known
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        if self._known and event.reason() is not Qt.FocusReason.PopupFocusReason:
+            completer = QCompleter(self._known(), self)
+            completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+            self.setCompleter(completer)
+        super().focusInEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() not in (*ENTER, Qt.Key.Key_Escape):
+            super().keyPressEvent(event)
+            return
+        if (completer := self.completer()) and (popup := completer.popup()):
+            popup.hide()
+        if event.key() in ENTER:
+            self.entered.emit(self)
+        else:
+            self.revert()
+            self.left.emit()
+
+
 class LabelEditor(View):
     """A field is saved for all selected strikes at once, and leaves their other fields alone."""
 
@@ -35,15 +63,13 @@ class LabelEditor(View):
         self._strikes: Sequence[int] = ()
         self._axes: dict[str, Axis] = {}
         names = ["point", "side", *COORDINATES, "pile", "state", "setup", "note"]
-        self.fields = {name: Field(name, partial(self._save, name)) for name in names}
+        self.fields = {name: LabelField(name, partial(self._save, name)) for name in names}
         self._titles = {name: text_label(TEXT_TITLES.get(name, ""), "muted") for name in names}
-        self._suggestions = {name: QStringListModel(self) for name in SUGGESTED}
-        for name, suggestions in self._suggestions.items():
-            completer = QCompleter(suggestions, self)
-            completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
-            self.fields[name].setCompleter(completer)
+        for name in SUGGESTED:
+            self.fields[name].suggest(partial(self._known, name))
         for field in self.fields.values():
-            field.installEventFilter(self)
+            field.entered.connect(self.entered)
+            field.left.connect(self.left)
             field.setReadOnly(not document.session.writable)
         self.heading = clipped_label(role="heading")
         top = row(self.heading, *buttons)
@@ -108,24 +134,7 @@ class LabelEditor(View):
             return self._labeller.type_coordinate(self._strikes, self._axes[name], text)
         return self._labeller.type_text(self._strikes, name, text)
 
-    def eventFilter(self, field: QObject, event: QEvent) -> bool:
-        if not isinstance(field, Field):
-            return False
-        if event.type() is QEvent.Type.FocusIn and field.accessibleName() in SUGGESTED:
-            self._suggest(field.accessibleName())
-        if event.type() is QEvent.Type.KeyPress and isinstance(event, QKeyEvent):
-            if event.key() in ENTER:
-                self.entered.emit(field)
-                return True
-            if event.key() == Qt.Key.Key_Escape:
-                field.revert()
-                self.left.emit()
-                return True
-        return False
-
-    def _suggest(self, name: str) -> None:
+    def _known(self, name: str) -> list[str]:
         session = self.document.session
         labels = [*session.labels, *(step.label for step in session.setup.plan)]
-        known = sorted(set(map(attrgetter(name), labels)) - {""})
-        if known != self._suggestions[name].stringList():
-            self._suggestions[name].setStringList(known)
+        return sorted(set(map(attrgetter(name), labels)) - {""})

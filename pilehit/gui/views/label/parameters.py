@@ -19,14 +19,15 @@ from pilehit.gui.workers import call
 from pilehit.io.session import Session
 
 ARRIVAL = "Arrival (ms)"
-KEY_PARAMETERS = (
-    "amplitude_db",
-    "rise_time_s",
-    "duration_s",
-    "counts",
-    "energy_j",
-    "peak_frequency_hz",
-)
+KEY_FORMATS = {
+    ARRIVAL: ".3f",
+    PARAMETERS["amplitude_db"].heading: ".1f",
+    PARAMETERS["rise_time_s"].heading: ".0f",
+    PARAMETERS["duration_s"].heading: ".0f",
+    PARAMETERS["counts"].heading: ".0f",
+    PARAMETERS["energy_j"].heading: ".3g",
+    PARAMETERS["peak_frequency_hz"].heading: "#.4g",
+}
 UNCALIBRATED = "* Uncalibrated: give the gain and full scale in Set up for true levels."
 Rows = list[tuple[str, dict[str, float]]]
 
@@ -60,10 +61,9 @@ class KeyParameters(StrikePanel):
 
         def of(heading: str) -> Column:
             words = heading.replace("Absolute e", "E").replace(" (", "\n(")
-            return Column(words, lambda row: rows[row][1].get(heading), ".5g")
+            return Column(words, lambda row: rows[row][1].get(heading), KEY_FORMATS[heading])
 
-        headings = [ARRIVAL, *(PARAMETERS[name].heading for name in KEY_PARAMETERS)]
-        columns = [Column("Sensor", lambda row: rows[row][0]), *map(of, headings)]
+        columns = [Column("Sensor", lambda row: rows[row][0]), *map(of, KEY_FORMATS)]
         self.table.show_columns(columns, len(rows))
         self.footnote.setVisible(any(name.endswith(" *") for name, _ in rows))
 

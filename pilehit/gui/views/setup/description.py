@@ -78,7 +78,8 @@ class Description(View):
         test = _form(*map(field, ("project", "operator", "date")))
         self.setLayout(column(card("Pile", pile, self.preset), card("Test", test, self.notes)))
         self.setFixedWidth(330)
-        for each in (*self.fields.values(), self.notes):
+        self.notes.setReadOnly(not document.session.writable)
+        for each in self.fields.values():
             each.setReadOnly(not document.session.writable)
         for control in (self.kind, self.unit, self.preset):
             control.setEnabled(document.session.writable)

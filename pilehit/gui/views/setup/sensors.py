@@ -6,7 +6,7 @@ from functools import partial
 from operator import attrgetter
 from typing import Any
 
-from PySide6.QtWidgets import QApplication, QStackedLayout, QTableView
+from PySide6.QtWidgets import QApplication, QStackedWidget, QTableView
 
 from pilehit.engine import limits
 from pilehit.engine.edits import Change
@@ -58,7 +58,7 @@ class SensorTable(View):
         for control in (self.add, self.remove, self.load, self.paste):
             control.setEnabled(document.session.writable)
         bind(self, "paste_sensors", self.paste.click)
-        self._pages = QStackedLayout()
+        self._pages = QStackedWidget()
         self._pages.addWidget(self.empty)
         self._pages.addWidget(self.table)
         buttons = row(self.add, self.remove, None, self.load, self.paste)

@@ -1,0 +1,53 @@
+import os
+import subprocess
+import sys
+
+import pytest
+from PySide6.QtGui import QImage
+
+from pilehit.gui.views import VIEWS
+from pilehit.io.session import Session
+
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a screen")
+
+
+def without_screen(folder, *words, **variables):
+    hidden = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    kept = {name: value for name, value in os.environ.items() if name not in hidden}
+    environment = kept | {"XDG_CONFIG_HOME": str(folder / "config")} | variables
+    command = [sys.executable, "-m", "pilehit", *map(str, words)]
+    return subprocess.run(command, env=environment, capture_output=True, text=True)
+
+
+@on_linux
+def test_screenshots_need_no_screen_and_change_nothing(tmp_path):
+    Session.create(tmp_path / "empty.h5").close()
+    before = (tmp_path / "empty.h5").read_bytes()
+    done = without_screen(tmp_path, tmp_path / "empty.h5", "--screenshots", tmp_path / "pictures")
+    assert (done.returncode, done.stderr) == (0, "")
+    paths = sorted((tmp_path / "pictures").iterdir())
+    assert len({path.read_bytes() for path in paths}) == len(VIEWS) + 1
+    assert {QImage(path).size().toTuple() for path in paths} == {(1366, 768)}
+    assert (tmp_path / "empty.h5").read_bytes() == before
+    assert not (tmp_path / "config" / "pilehit").exists()
+
+
+@on_linux
+@pytest.mark.parametrize(
+    ("variables", "advice"), [({}, "no screen"), ({"QT_QPA_PLATFORM": "absent"}, "apt install")]
+)
+def test_a_window_that_cannot_open_says_why_in_one_line(tmp_path, variables, advice):
+    done = without_screen(tmp_path, **variables)
+    assert done.returncode == 1
+    (line,) = done.stderr.splitlines()
+    assert advice in line
+
+
+def test_missing_system_libraries_are_named(cli, monkeypatch):
+    monkeypatch.setitem(sys.modules, "PySide6.QtWidgets", None)
+    assert "libegl1" in cli().err
+
+
+def test_a_missing_file_is_named(cli, tmp_path):
+    done = cli(tmp_path / "absent.h5")
+    assert (done.status, "absent.h5" in done.err) == (1, True)

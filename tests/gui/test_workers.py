@@ -1,0 +1,75 @@
+import gc
+import threading
+
+import pytest
+
+from pilehit.engine.jobs import Progress
+from pilehit.gui.workers import Outcome, Workers, call
+
+
+@pytest.fixture
+def workers():
+    workers = Workers()
+    yield workers
+    workers.stop()
+
+
+def endless(cleaned_on):
+    try:
+        while True:
+            yield Progress(None)
+    finally:
+        cleaned_on.append(threading.current_thread())
+
+
+def test_every_detail_arrives_in_order_on_the_windows_thread_and_the_rest_is_thinned(workers):
+    def job():
+        for number in range(5000):
+            yield Progress(number / 5000, detail=number if number % 10 == 0 else None)
+        return "done"
+
+    heard, threads = [], set()
+    worker = workers.start("Counting", job())
+    worker.progressed.connect(lambda progress: heard.append(progress.detail))
+    worker.finished.connect(heard.append)
+    worker.ended.connect(lambda: threads.add(threading.current_thread()))
+    workers.wait(worker)
+    assert heard == [*range(0, 5000, 10), None, "done"]
+    assert threads == {threading.main_thread()}
+
+
+def test_a_cancelled_job_cleans_up_on_its_own_thread_and_has_not_failed(workers, qtbot):
+    cleaned_on = []
+    worker = workers.start("Waiting", endless(cleaned_on))
+    qtbot.waitSignal(worker.progressed).wait()
+    with qtbot.assertNotEmitted(worker.failed), qtbot.waitSignal(worker.cancelled):
+        worker.cancel()
+    assert worker.outcome is Outcome.CANCELLED
+    assert cleaned_on not in ([], [threading.main_thread()])
+
+
+def test_a_failure_carries_its_exception(workers, qtbot):
+    worker = workers.start("Dividing", call(divmod, 1, 0))
+    with qtbot.waitSignal(worker.failed) as failure:
+        pass
+    assert isinstance(failure.args[0], ZeroDivisionError)
+
+
+def test_stopping_ends_even_a_job_that_another_starts_as_it_ends(workers):
+    first = workers.start("First", endless([]))
+    first.ended.connect(lambda: workers.start("Second", endless([])))
+    assert not gc.isenabled()
+    workers.stop()
+    assert workers.running == []
+    assert gc.isenabled()
+
+
+def test_a_slot_may_wait_for_another_job(workers):
+    ended = []
+    first, second = (workers.start("", call(int)) for _ in range(2))
+    first.progressed.connect(lambda _: workers.wait(second))
+    for worker in (first, second):
+        worker.ended.connect(lambda worker=worker: ended.append(worker))
+        worker.join()
+    workers.wait(first)
+    assert sorted(map(id, ended)) == sorted(map(id, (first, second)))

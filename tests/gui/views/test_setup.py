@@ -1,0 +1,116 @@
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication
+
+from pilehit.engine.positions import Axis
+from pilehit.engine.presets import PAPER_SETUP
+from pilehit.engine.setup import Sensor
+from pilehit.io.session import Session
+
+Key, LEFT = Qt.Key, Qt.MouseButton.LeftButton
+
+
+@pytest.fixture
+def blank(open_view, tmp_path):
+    return open_view(tmp_path / "blank.h5", "Set up")
+
+
+@pytest.fixture
+def view(open_view, small_session):
+    return open_view(small_session, "Set up")
+
+
+def setup_of(view):
+    return view.document.session.setup
+
+
+def type_into(qtbot, field, text):
+    field.setFocus()
+    field.selectAll()
+    qtbot.keyClicks(field, text)
+    field.clearFocus()
+
+
+def type_cell(qtbot, table, title, text):
+    place = [column.title for column in table.cells.columns].index(title)
+    table.edit(table.currentIndex().siblingAtColumn(place))
+    qtbot.keyClicks(QApplication.focusWidget(), text)
+    qtbot.keyClick(QApplication.focusWidget(), Key.Key_Return)
+    QApplication.processEvents()
+
+
+def test_the_description_is_saved_as_it_is_typed(blank, qtbot, window):
+    fields, path = blank.description.fields, blank.document.session.path
+    type_into(qtbot, fields["pile_height_m"], "12,5")
+    type_into(qtbot, fields["datum"], "<b>cap</b>")
+    blank.description.notes.setFocus()
+    qtbot.keyClicks(blank.description.notes, "Rain")
+    window.close_session()
+    with Session.open(path) as session:
+        setup = session.setup
+    assert (setup.pile_height_m, setup.datum, setup.notes) == (12.5, "<b>cap</b>", "Rain")
+
+
+def test_an_impossible_length_is_refused(view, qtbot, window):
+    field = view.description.fields["pile_height_m"]
+    type_into(qtbot, field, "-3")
+    assert "cannot be -3" in window.banner.text.text()
+    assert (field.text(), setup_of(view).pile_height_m) == ("11", 11)
+
+
+def test_the_preset_is_one_step_of_undo(blank, qtbot, window):
+    qtbot.mouseClick(blank.description.preset, LEFT)
+    assert setup_of(blank) == PAPER_SETUP
+    window.trigger("undo")
+    assert blank.description.fields["datum"].text() == ""
+    assert blank.sensors.empty.isVisible()
+
+
+def test_another_unit_shows_the_same_places(view, qtbot):
+    before = view.document.session.labels
+    qtbot.keyClicks(view.description.unit, "mm")
+    assert setup_of(view).axes == (Axis("height", "mm"),)
+    assert view.sensors.table.cells.columns[3].text(0) == "11000"
+    assert view.document.session.labels == before
+
+
+def test_height_becomes_depth_everywhere_or_nowhere(view, qtbot, answer, settle):
+    answer("confirm", False)
+    qtbot.keyClick(view.description.kind, Key.Key_Down)
+    assert view.description.kind.value == ("height",)
+    answer("confirm", True)
+    qtbot.keyClick(view.description.kind, Key.Key_Down)
+    settle()
+    setup = setup_of(view)
+    assert (
+        view.document.session.labels[2].position == setup.plan[1].label.position == {"depth": 0.5}
+    )
+    assert (setup.axes[0].name, setup.sensors[0].position) == ("depth", {"depth": 11})
+
+
+def test_coordinates_that_labels_use_cannot_be_dropped(view, qtbot, window):
+    qtbot.keyClick(view.description.kind, Key.Key_End)
+    assert "height" in window.banner.text.text()
+    assert setup_of(view).axes == PAPER_SETUP.axes
+
+
+def test_sensors_are_added_and_edited_together(blank, qtbot):
+    sensors = blank.sensors
+    for _ in range(2):
+        qtbot.mouseClick(sensors.add, LEFT)
+    type_cell(qtbot, sensors.table, "Height (cm)", "250")
+    sensors.table.selectAll()
+    type_cell(qtbot, sensors.table, "Gain (dB)", "40")
+    expected = Sensor(1, gain_db=40), Sensor(2, position={"height": 2.5}, gain_db=40)
+    assert setup_of(blank).sensors == expected
+    sensors.table.selectRow(0)
+    qtbot.mouseClick(sensors.remove, LEFT)
+    assert setup_of(blank).sensors == expected[1:]
+
+
+def test_sensors_are_pasted_from_a_spreadsheet(blank, qtbot, settle):
+    QApplication.clipboard().setText("Channel\tGroup\tHeight (m)\tx (m)\n3\ttop\t1,5\t0,2\n")
+    qtbot.mouseClick(blank.sensors.paste, LEFT)
+    settle()
+    assert setup_of(blank).sensors == (Sensor(3, "", "top", {"height": 1.5, "x": 0.2}),)
+    assert "X (cm)" in [column.title for column in blank.sensors.table.cells.columns]
