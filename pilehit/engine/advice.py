@@ -20,7 +20,7 @@ class Advice:
 
 
 FOR_COMPARING = Advice(
-    ("mse",), "The results share a unit and a scale, and MSE tells them apart most sharply."
+    ("mse",), "The results share a unit and a scale, and MSE reacts to errors more than MAE."
 )
 
 

@@ -18,7 +18,7 @@ from pilehit.engine.study.statistics import (
 )
 from pilehit.engine.trainers import TRAINERS
 
-BEST, WITHIN_CHANCE, WORSE, UNTESTED = "best", "within chance", "worse", "untested"
+BEST, WITHIN_CHANCE, WORSE, UNTESTED = "best", "within chance", "steadily worse", "untested"
 METRICS_CAPTION = (
     "Each metric's sensitivity (CV), and its correlation with the others over the results. "
     "MAPE and SMAPE leave out zeros."

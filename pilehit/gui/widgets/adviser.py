@@ -71,8 +71,8 @@ class AdviserDialog(QDialog):
         return buttons
 
     def _read(self, name: str, read: Callable[[], Table]) -> None:
-        for earlier in self.workers.running:
-            earlier.finished.disconnect()
+        if self.workers.running:
+            return
         self._say("Reading…")
         worker = self.workers.start("", call(_scored, read))
         worker.finished.connect(partial(self._show, name, ""))
