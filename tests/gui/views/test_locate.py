@@ -77,6 +77,14 @@ def test_new_strikes_are_located_as_they_come_and_exported_as_by_the_command(
     assert "90% interval" in located.answer.text()
     assert located.warning.isVisible()
 
+    def half_a_metre_px():
+        low, high = (located.pile.drawing.spot(step.label).y() for step in PAPER_PLAN[:2])
+        return low - high
+
+    close_up_px = half_a_metre_px()
+    qtbot.keyClick(located.pile.whole, Qt.Key.Key_Space)
+    assert half_a_metre_px() < close_up_px / 1.5
+
     answer("ask_save", tmp_path / "window.csv")
     qtbot.mouseClick(located.export_button, LEFT)
     settle()

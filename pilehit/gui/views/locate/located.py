@@ -1,6 +1,8 @@
 """Located strikes in a table and on the pile, with the selected one's waveforms."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +15,8 @@ from pilehit.gui.view import View
 from pilehit.gui.widgets import dialogs
 from pilehit.gui.widgets.basics import button, column, counted, row, text_label
 from pilehit.gui.widgets.coordinates import NUMBER_FORMATS, in_words, position_of
-from pilehit.gui.widgets.pile import MOST_MARKS, PileDrawing, Prediction
+from pilehit.gui.widgets.pile import Prediction
+from pilehit.gui.widgets.prediction_pile import PredictionPile
 from pilehit.gui.widgets.selected_waveforms import SelectedWaveforms
 from pilehit.gui.widgets.table import Table
 from pilehit.gui.widgets.table_model import Column
@@ -40,8 +43,8 @@ class LocatedStrikes(View):
         self.summary = text_label(role="muted", wrap=True)
         self.table = Table("located strikes")
         self.table.rows_selected.connect(document.select)
-        self.pile = PileDrawing()
-        self.pile.strikes_clicked.connect(document.select)
+        self.pile = PredictionPile()
+        self.pile.drawing.strikes_clicked.connect(document.select)
         self.answer = text_label(role="heading", wrap=True)
         self.warning = text_label(role="warning", wrap=True)
         self.waveforms = SelectedWaveforms(document)
@@ -60,6 +63,8 @@ class LocatedStrikes(View):
         has_new = any(not label.position and not label.excluded for label in labels)
         if is_own and has_new and not self._lines:
             self.filter.setCurrentText(UNLABELLED)
+            if self.document.current not in self._lines:
+                self.document.select(self._lines[:1])
         self._list()
 
     def refresh(self, changed: Topic) -> None:
@@ -87,12 +92,10 @@ class LocatedStrikes(View):
             f"An interval holds the true position about {COVERAGE:.0%} of the time."
             + (FLATTERY if self._is_own and choice != UNLABELLED else "")
         )
-        shown = self._lines[:: len(self._lines) // MOST_MARKS + 1]
-        placed = list(labels)
-        for strike in shown:
-            placed[strike] = _with_found_side(labels[strike], found, strike)
-        self.pile.show_test(replace(session.setup, axes=found.axes), placed)
-        self.pile.show_predictions([_prediction(found, strike) for strike in shown])
+        self.pile.show_test(
+            replace(session.setup, axes=found.axes), _with_found_sides(labels, found)
+        )
+        self.pile.show_predictions(self._lines, partial(_prediction, found))
         self._show_selection()
 
     def _columns(self, found: Locations) -> list[Column]:
@@ -117,7 +120,7 @@ class LocatedStrikes(View):
     def _show_selection(self) -> None:
         found, strike = self.locations, self.document.current
         self.table.select_rows(self.document.selection)
-        self.pile.show_selection(self.document.selection)
+        self.pile.drawing.show_selection(self.document.selection)
         if found is None or strike is None or strike >= len(found.warnings):
             self.answer.clear()
             self.warning.hide()
@@ -159,9 +162,11 @@ def _prediction(found: Locations, strike: int) -> Prediction:
     return Prediction(strike, *(position_of(found.axes, values) for values in rows))
 
 
-def _with_found_side(label: Label, found: Locations, strike: int) -> Label:
+def _with_found_sides(labels: Sequence[Label], found: Locations) -> list[Label]:
     """The drawing puts a prediction on its label's side and pile, which an unlabelled one lacks."""
-    return label if label.position else Label(pile=found.piles[strike], side=found.sides[strike])
+    names = list(zip(found.piles, found.sides, strict=True))
+    blank = {(pile, side): Label(pile=pile, side=side) for pile, side in set(names)}
+    return [label if label.position else blank[n] for label, n in zip(labels, names, strict=False)]
 
 
 def _answer(found: Locations, strike: int) -> str:

@@ -1,5 +1,7 @@
 """The headline error, and every held-out prediction with its waveforms."""
 
+from functools import partial
+
 import numpy as np
 from PySide6.QtWidgets import QComboBox
 
@@ -10,7 +12,8 @@ from pilehit.gui.document import Document, Topic
 from pilehit.gui.views.train.page import RunPage
 from pilehit.gui.widgets.basics import button, clipped_label, column, holding, row, text_label
 from pilehit.gui.widgets.coordinates import in_words, position_of
-from pilehit.gui.widgets.pile import MOST_MARKS, PileDrawing, Prediction
+from pilehit.gui.widgets.pile import Prediction
+from pilehit.gui.widgets.prediction_pile import PredictionPile
 from pilehit.gui.widgets.result_plots import ErrorPlot, RegressionPlot
 from pilehit.gui.widgets.selected_waveforms import SelectedWaveforms
 
@@ -27,7 +30,7 @@ class ResultPage(RunPage):
         self.score_choice.setAccessibleName("What was held out")
         self.axis_choice.setAccessibleName("Coordinate")
         self.plots = self.regression, self.errors = RegressionPlot(), ErrorPlot()
-        self.pile = PileDrawing()
+        self.pile = PredictionPile()
         self.caption = clipped_label()
         self.next_button = button("Next largest error", self.select_next_error)
         self.waveforms = SelectedWaveforms(document)
@@ -36,7 +39,7 @@ class ResultPage(RunPage):
             choice.activated.connect(self._show_score)
         for plot in self.plots:
             plot.strike_clicked.connect(self._select)
-        self.pile.strikes_clicked.connect(document.select)
+        self.pile.drawing.strikes_clicked.connect(document.select)
 
         bar = row(self.caption, self.next_button)
         bar.setStretch(0, 1)
@@ -82,21 +85,16 @@ class ResultPage(RunPage):
         score, self._rank = self.score, 0
         self._charts.setVisible(score is not None)
         self.next_button.setEnabled(score is not None)
-        predictions = []
-        if score is not None:
+        if score is None:
+            self.pile.drawing.show_predictions(())
+        else:
             for plot in self.plots:
                 plot.show_score(score, self.axis_choice.currentIndex())
-            predictions = [
-                Prediction(
-                    int(score.strikes[line]), position_of(score.axes, score.predicted_m[line])
-                )
-                for line in range(0, len(score.strikes), len(score.strikes) // MOST_MARKS + 1)
-            ]
-        self.pile.show_predictions(predictions)
+            self.pile.show_predictions(range(len(score.strikes)), partial(_prediction, score))
         self._show_selection()
 
     def _show_selection(self) -> None:
-        for view in (*self.plots, self.pile):
+        for view in (*self.plots, self.pile.drawing):
             view.show_selection(self.document.selection)
         strike, score = self.document.current, self.score
         if strike is None or score is None or strike not in score.strikes:
@@ -106,6 +104,10 @@ class ResultPage(RunPage):
         labelled = in_words(score.axes, own.actual_m[0])
         predicted = in_words(score.axes, np.median(own.predicted_m, axis=0))
         self.caption.setText(f"Strike {strike + 1}: labelled {labelled}, predicted {predicted}")
+
+
+def _prediction(score: Score, line: int) -> Prediction:
+    return Prediction(int(score.strikes[line]), position_of(score.axes, score.predicted_m[line]))
 
 
 def _ends_apart(run: Run) -> str:
