@@ -84,6 +84,8 @@ def import_into(session: Session, request: Request) -> Job[Outcome]:
     if outcome.strikes or not outcome.failures:
         _describe_sensors(session, recordings, sensors)
         outcome.warnings += _warnings(session.setup, recordings)
+        if outcome.known and request.options.pretrigger_samples is not None:
+            outcome.warnings.append("strikes that were already there keep their pre-trigger")
         if labels:
             _label(session, labels, saver.aliases, outcome)
     if outcome.added or outcome.completed:
@@ -217,7 +219,11 @@ def _listed(names: list[str]) -> str:
 
 def _label(session: Session, rows: LabelRows, aliases: dict[str, str], outcome: Outcome) -> None:
     rows = replace(rows, files=[aliases.get(name, name) for name in rows.files])
-    labelling = label_change(rows, session, outcome.strikes or None)
+    try:
+        labelling = label_change(rows, session, outcome.strikes or None)
+    except UserError as error:  # a conflict that only the strikes could bring out
+        outcome.failures.append(f"{error}; no label was changed")
+        return
     if labelling.change != Change():
         session.edit(f"Labels from {rows.table.name}", labelling.change)
     outcome.labelled = labelling.matched

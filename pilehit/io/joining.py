@@ -16,6 +16,7 @@ class Joiner:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._count = 0  # of the strikes that are indexed
+        self._times_s: set[float] = set()
         self._by_second: dict[tuple[str, int], list[tuple[float, int]]] = defaultdict(list)
 
     def join(self, strike: Strike) -> tuple[int, int] | None:
@@ -37,6 +38,7 @@ class Joiner:
         files = self._session.files[self._count :]
         for file, time_s in zip(files, self._session.times_s[self._count :].tolist(), strict=False):
             if math.isfinite(time_s):
+                self._times_s.add(time_s)
                 self._by_second[series_of(file), math.floor(time_s)].append((time_s, self._count))
             self._count += 1
 
@@ -47,7 +49,8 @@ class Joiner:
         near = [stored for s in seconds for stored in self._by_second.get((series, s), ())]
         delays = sorted((time_s - stored_s, index) for stored_s, index in near)
         yield from (index for delay_s, index in delays if -SPREAD_S <= delay_s < RINGING_S)
-        yield from (index for index in self._session.find([strike]) if index is not None)
+        if any(hit.crossing_s in self._times_s for hit in strike.hits):  # spares the digests
+            yield from (index for index in self._session.find([strike]) if index is not None)
 
 
 def _rest_of(stored: Strike, strike: Strike) -> list[Hit] | None:

@@ -52,7 +52,7 @@ def test_a_folder_in_natural_order_with_its_tables_and_notes(run, tmp_path):
     wavs(tmp_path, 10, 2, 1)
     labels = write(tmp_path / "hits.csv", "File;Height (cm)\nHIT2.wav;50,5\nhit7.wav;1\n")
     sensors = write(tmp_path / "sensors.csv", "channel,name,gain_db\n2,foot,40\n")
-    for name in ("LICENSE.txt", "notes.md", "._hit1.wav", "picks.csv"):
+    for name in ("LICENSE.txt", "notes.md", "day_2024_05_06.txt", "._hit1.wav", "picks.csv"):
         write(tmp_path / name, "a,b\n1,2\n")
     result = run(tmp_path, "--labels", labels, "--sensors", sensors)
     assert (result.status, result.files) == (0, ["hit1.wav", "hit2.wav", "hit10.wav"])
@@ -67,6 +67,15 @@ def test_one_bad_file_is_named_and_the_rest_are_kept(run, tmp_path):
     result = run(tmp_path / "in")
     assert (result.status, result.files) == (1, ["hit1.wav", "hit3.wav"])
     assert result.err.startswith("pilehit: hit2.wav: ")
+
+
+def test_a_spoilt_text_recording_is_not_taken_for_a_note(run, tmp_path):
+    samples.scope(tmp_path)
+    write(tmp_path / "broken.csv", "junk")
+    write(tmp_path / "hits.csv", "file,height_m\nscope.csv,1\n")
+    result = run(tmp_path)
+    assert (result.status, result.files) == (1, ["scope.csv"])
+    assert ("broken.csv" in result.err, "hits.csv" in result.err) == (True, False)
 
 
 @pytest.mark.parametrize("option", ["--labels", "--sensors"])
@@ -121,11 +130,13 @@ def test_a_wav_that_is_cut_is_kept_but_does_not_count(run, tmp_path):
     assert "28% of it is missing" in result.err
 
 
-def test_a_continuous_recording_is_split_on_request(run, tmp_path):
+@pytest.mark.parametrize("write_", [samples.wav, samples.tdms])
+def test_a_continuous_recording_is_split_on_request(run, tmp_path, monkeypatch, write_):
+    monkeypatch.setattr("pilehit.io.readers.continuous.BLOCK_VALUES", 50_000)
     labels = [Label(side="A", position={"height": n / 2}) for n in range(5)]
     blows = [[hit.samples for hit in strike.hits] for strike in SimulatedPile().strikes(labels)]
     waves = np.concatenate(np.pad(blows, ((0, 0), (0, 0), (20_000, 0))), axis=1)
-    result = run(samples.wav(tmp_path, waves=waves), "--split")
+    result = run(write_(tmp_path, waves=waves), "--split")
     assert result.hits == [6] * 5
     for number, strike in enumerate(result.strikes):
         hit = strike.hit(3)
@@ -176,7 +187,8 @@ def test_aewin_files_form_strikes_which_any_of_their_names_labels(run, tmp_path)
     assert (result.hits, result.heights) == ([1, 2, 2], [None, 7, None])
     assert ("gain unknown" in result.err, "pre-trigger unknown" in result.err) == (True, True)
     told = run(tmp_path, "--gain", 40, "--pretrigger", 100)
-    assert (told.err, told.hits, told.setup.sensor(2).gain_db) == ("", [1, 2, 2], 40)
+    assert (told.hits, told.setup.sensor(2).gain_db) == ([1, 2, 2], 40)
+    assert told.err == "pilehit: warning: strikes that were already there keep their pre-trigger\n"
 
 
 def test_cancelling_keeps_the_batches_so_far_and_the_next_import_goes_on(

@@ -21,7 +21,7 @@ BLOCK_VALUES = 2**20
 
 @dataclass(frozen=True)
 class Signal:
-    read: Callable[[int, int], NDArray[Any]]  # from a sample up to another: [sample, channel]
+    read: Callable[[int, int], NDArray[Any]]  # [sample, channel]; called in order, from 0
     length: int
     channels: tuple[int, ...]
     rate_hz: float

@@ -1,11 +1,16 @@
 """Tables of ready-made features."""
 
+import numpy as np
+
+from pilehit.engine.errors import UserError
+from pilehit.engine.strikes import Strike
 from pilehit.io.readers.recording import NotARecording, Reading, Record, Recording
 from pilehit.io.tables.features import read_features
 from pilehit.io.tables.labels import label_columns
 from pilehit.io.tables.reading import read_table
 from pilehit.io.tables.table import Table
 
+SAMPLED_ROWS = 50
 OTHER_KINDS = {
     "labels": "it holds labels only; give it as the label table (--labels)",
     "sensors": "it describes sensors; give it as the sensor table (--sensors)",
@@ -19,8 +24,18 @@ def read(recording: Recording) -> Reading:
     if kind := other_kind(table):
         raise NotARecording(OTHER_KINDS[kind])
     rows = read_features(table)
+    if not label_columns(table) and _is_sampled(rows.strikes):
+        raise UserError("it looks like a waveform; head its columns TIME,CH1,CH2, in s and V")
     recording.axes = rows.axes
     yield from map(Record, rows.strikes, rows.labels)
+
+
+def _is_sampled(rows: list[Strike]) -> bool:
+    """Whether the first column ticks evenly, and faster than anyone strikes."""
+    steps = np.diff([row.features.values[0] for row in rows[:SAMPLED_ROWS] if row.features])
+    return len(rows) >= SAMPLED_ROWS and 0 < steps.min() <= steps.max() < min(
+        0.1, 1.1 * steps.min()
+    )
 
 
 def other_kind(table: Table) -> str | None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from pilehit.io.readers.formats import (
     series_of,
 )
 from pilehit.io.session import is_session
+from pilehit.io.tables.reading import read_table
 
 NOTES = re.compile(r"licen[cs]e|copying|readme|notes?\b|source\b", re.IGNORECASE)
 
@@ -45,10 +47,29 @@ def _in_folder(folder: Path, skipped: set[Path]) -> list[Path]:
     paths = (p for p in _walk(folder) if p.name not in names or p.resolve() not in skipped)
     is_table = {path: kind for path in paths if (kind := _is_table(path)) is not None}
     recordings = [path for path, kind in is_table.items() if not kind]
-    found = recordings or [path for path in is_table if not NOTES.match(path.name)]
+    tables = [path for path, kind in is_table.items() if kind and not NOTES.match(path.name)]
+    found = recordings + _spoilt(tables, recordings) if recordings else tables
     if not found:
         raise UserError(f"{folder}: there is no recording of a supported kind in this folder")
     return sorted(found, key=natural_order)
+
+
+def _spoilt(tables: list[Path], recordings: list[Path]) -> list[Path]:
+    """Text recordings that lost their headers: named like the rest, or no tables either."""
+    patterns = {re.sub(r"\d+", "0", path.name) for path in recordings}
+    has_csv = any(path.suffix.lower() == ".csv" for path in recordings)
+    return [
+        path
+        for path in tables
+        if re.sub(r"\d+", "0", path.name) in patterns
+        or (has_csv and path.suffix.lower() == ".csv" and not _is_readable(path))
+    ]
+
+
+def _is_readable(table: Path) -> bool:
+    with suppress(UserError):
+        return bool(read_table(table))
+    return False
 
 
 def _walk(folder: Path) -> Iterator[Path]:
@@ -67,7 +88,7 @@ def _is_table(path: Path) -> bool | None:
         reader = None if path.suffix.lower() == ".h5" and is_session(path) else reader_for(path)
     except OSError:
         return False
-    return None if reader is None else reader is FEATURE_TABLE and not _export_name(path)
+    return None if reader is None else reader is FEATURE_TABLE
 
 
 def _is_second_of_pair(path: Path, found: dict[Path, bool]) -> bool:

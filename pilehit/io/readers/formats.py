@@ -10,6 +10,11 @@ from pilehit.io.tables.reading import TABLE_SUFFIXES
 
 AEWIN_NAME = re.compile(r"(?P<test>.+)_\d+_\d+_(?P<time>\d+)")  # test, channel, hit, microseconds
 CONTINUATION_NAME = re.compile(r"(?P<test>.+)__(?P<part>\d+)")
+# A row of units such as second,Volt or else a lone row of names such as TIME,CH1.
+SCOPE_HEADER = (
+    r'^\W*(second|sequence|time(?: ?\(s\))?(?=[" ]*[,;\t][" ]*ch(?:annel)? ?\d))[" ]*([,;\t])'
+    r'[" ]*\w+(?: \d+)?[" ]*(?:[,;\t]|$)'
+)
 
 
 @dataclass(frozen=True)
@@ -19,7 +24,7 @@ class Reader:
     title: str
     module: str
     suffixes: tuple[str, ...]
-    sign: bytes = b""  # a pattern in the first lines, where other formats share the suffix
+    sign: str = ""  # a pattern in the first lines, where other formats share the suffix
 
     def read(self, recording: Recording) -> Reading:
         return import_module(f"pilehit.io.readers.{self.module}").read(recording)
@@ -32,8 +37,8 @@ READERS = (
     Reader("Vallen", "vallen", (".pridb", ".tradb")),
     Reader("TDMS", "tdms", (".tdms",)),
     Reader("HDF5, MAT or NPY array", "arrays", (".h5", ".hdf5", ".hdf", ".mat", ".npy")),
-    Reader("AEwin text export", "aewin", (".txt",), rb"SOURCE FILE NAME\s*:|SAMPLE INTERVAL.*:"),
-    Reader("Oscilloscope CSV", "scope", (".csv", ".txt"), rb'^\W*(second|sequence)[" ]*[,;\t]'),
+    Reader("AEwin text export", "aewin", (".txt",), r"SOURCE FILE NAME\s*:|SAMPLE INTERVAL.*:"),
+    Reader("Oscilloscope CSV", "scope", (".csv", ".txt"), SCOPE_HEADER),
     FEATURE_TABLE,
 )
 
@@ -50,9 +55,10 @@ def series_of(file: str) -> str:
     return match["test"] if match else stem
 
 
-def _has_sign(path: Path, sign: bytes) -> bool:
+def _has_sign(path: Path, sign: str) -> bool:
     if not sign:
         return True
     with path.open("rb") as file:
         head = file.read(4096).replace(b"\0", b"")  # the signs are ASCII, so UTF-16 matches too
-    return re.search(sign, head, re.IGNORECASE | re.MULTILINE) is not None
+    pattern = re.compile(sign.encode(), re.IGNORECASE)
+    return any(pattern.search(line) for line in head.splitlines())

@@ -20,8 +20,16 @@ HEADER_BYTES = 128
 MATRIX, COMPRESSED = 14, 15
 STRUCT_CLASS, COMPLEX_FLAG = 2, 0x800
 STORED_TYPES = {
-    1: "i1", 2: "u1", 3: "i2", 4: "u2", 5: "i4", 6: "u4",
-    7: "f4", 9: "f8", 12: "i8", 13: "u8",
+    1: "i1",
+    2: "u1",
+    3: "i2",
+    4: "u2",
+    5: "i4",
+    6: "u4",
+    7: "f4",
+    9: "f8",
+    12: "i8",
+    13: "u8",
 }
 CLASSES = dict(enumerate(("f8", "f4", "i1", "u1", "i2", "u2", "i4", "u4", "i8", "u8"), start=6))
 

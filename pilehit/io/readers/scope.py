@@ -1,4 +1,4 @@
-"""Oscilloscope CSV in the Keysight and Rigol layouts: a row of names over a row of units."""
+"""Oscilloscope CSV: a row of names, in the Keysight and Rigol layouts over a row of units."""
 
 import re
 
@@ -9,23 +9,24 @@ from pilehit.engine.errors import UserError
 from pilehit.engine.setup import Sensor
 from pilehit.engine.strikes import Level
 from pilehit.io.readers.continuous import Signal, numbered, read_signals
+from pilehit.io.readers.formats import SCOPE_HEADER
 from pilehit.io.readers.recording import Reading, Recording
 from pilehit.io.readers.text import number, read_lines, sample_columns
-
-UNITS_ROW = re.compile(r"\s*(second|sequence) *([,;\t])", re.IGNORECASE)
 
 
 def read(recording: Recording) -> Reading:
     lines = read_lines(recording)
-    found = ((n, match) for n, line in enumerate(lines) if n and (match := UNITS_ROW.match(line)))
-    row, match = next(found, (0, None))
+    matches = (re.match(SCOPE_HEADER, line, re.IGNORECASE) for line in lines)
+    row, match = next(((n, match) for n, match in enumerate(matches) if match), (0, None))
     if match is None:
-        raise UserError("it lacks an oscilloscope's two header rows")
+        raise UserError("it lacks an oscilloscope's header")
+    kind, separator = match[1].lower(), match[2]
     above = next((line for line in reversed(lines[:row]) if line.strip(",; \t")), "")
-    names, units = (_cells(line, match[2]) for line in (above, lines[row]))
-    is_indexed = match[1].lower() == "sequence"
+    units = _cells(lines[row], separator)
+    names = units if kind.startswith("time") else _cells(above, separator)
+    is_indexed = kind == "sequence"
     names = names[1 : len(units) - 2] if is_indexed else names[1:]
-    table = sample_columns(lines, row + 1, match[2], 1 + len(names))
+    table = sample_columns(lines, row + 1, separator, 1 + len(names))
     start_s, rate_hz = _clock(_times_s(table[:, 0], units) if is_indexed else table[:, 0])
     channels = _channels(names)
     recording.sensors = {c: Sensor(c, name) for c, name in zip(channels, names, strict=True)}

@@ -88,12 +88,36 @@ def _signal(
     members: dict[int, TdmsChannel], rate_hz: float, scale: float, start_s: float
 ) -> Signal:
     channels = list(members.values())
+    cursors = [_Cursor(channel) for channel in channels]
 
     def read_block(start: int, stop: int) -> NDArray[Any]:
-        return np.stack([channel[start:stop] for channel in channels]).T
+        return np.stack([cursor.read(start, stop) for cursor in cursors]).T
 
     start = channels[0].properties.get("wf_start_time")
     is_set = isinstance(start, np.datetime64) and start > EARLIEST_START
     started_at = float((start - np.datetime64(0, "s")) / np.timedelta64(1, "s")) if is_set else None
     shape = min(map(len, channels)), tuple(members)
     return Signal(read_block, *shape, rate_hz, scale, Level.INPUT_VOLTS, start_s, started_at)
+
+
+class _Cursor:
+    """Reads a channel onward. A slice would load its whole chunk each time, and that may be all."""
+
+    def __init__(self, channel: TdmsChannel) -> None:
+        self._channel = channel
+
+    def read(self, start: int, stop: int) -> NDArray[Any]:
+        """From the beginning, or from where the last call stopped."""
+        if start == 0:
+            self._chunks = (chunk[:] for chunk in self._channel.data_chunks())
+            self._rest = np.empty(0, self._channel.dtype)
+        parts, wanted = [], stop - start
+        while len(self._rest) < wanted:
+            parts.append(self._rest)
+            wanted -= len(self._rest)
+            if (chunk := next(self._chunks, None)) is None:
+                raise EOFError("it holds fewer samples than it declares")
+            self._rest = chunk
+        parts.append(self._rest[:wanted])
+        self._rest = self._rest[wanted:]
+        return np.concatenate(parts)

@@ -47,14 +47,15 @@ def scope(folder):
     return folder / "scope.csv"
 
 
-def tdms(folder, groups=("record",), timed=True):
+def tdms(folder, groups=("record",), timed=True, waves=VOLTS):
     from nptdms import ChannelObject, TdmsWriter
 
     properties = {"wf_increment": 1 / RATE_HZ} if timed else {}
     with TdmsWriter(folder / "log.tdms") as writer:
         for number, group in enumerate(groups, 1):
-            waves = zip(("top", "foot"), VOLTS * number, strict=True)
-            writer.write_segment([ChannelObject(group, *wave, properties) for wave in waves])
+            for half in np.array_split(waves * number, 2, axis=1):
+                named = ((f"ai{n}", wave.copy()) for n, wave in enumerate(half))
+                writer.write_segment([ChannelObject(group, *wave, properties) for wave in named])
     return folder / "log.tdms"
 
 

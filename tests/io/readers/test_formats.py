@@ -67,6 +67,15 @@ def test_a_scope_file_saved_again_by_a_spreadsheet(tmp_path):
     assert (hit.start_s, hit.rate_hz, hit.samples) == (-5e-4, 2e5, approx(VOLTS[1]))
 
 
+def test_one_row_of_names_is_a_scope_file_too_and_no_waveform_passes_for_features(tmp_path):
+    def headed(header):
+        return rewritten(samples.scope(tmp_path), lambda text: header + text.split("\n", 2)[2])
+
+    assert read(headed("Model,X\rTIME,CH1,CH4\r"))[0].hit(4).samples == approx(VOLTS[1])
+    with pytest.raises(UserError, match="looks like a waveform"):
+        read(headed("Zeit,oben,unten\n"))
+
+
 def test_a_scope_keeps_its_channel_numbers_and_its_first_index(tmp_path):
     text = "X,CH1,CH3,Start,Increment,\nSequence,Volt,Volt,-1.0,0.25,\n2,1,5,\n3,2,6,\n"
     (tmp_path / "a.csv").write_text(text)

@@ -109,6 +109,8 @@ class ImportDialog(QDialog):
         self.files.show_columns([names, Column("Kind", kinds.__getitem__)], len(paths))
         what = counted(len(paths), "file") if paths else "Tables"
         self.heading.setText(f"{what} to add to {self.document.session.path.name}")
+        if not paths:
+            self.preview.plot.show_lanes([], "The tables apply to the strikes in the session.")
         self.form.labels.set_path(found.request.labels)
         self.form.sensors.set_path(found.request.sensors)
         self.form.offer(found.open_options)
@@ -178,7 +180,7 @@ class ImportDialog(QDialog):
         self.summary.setText(summary)
         self.bad_files.setText(problem)
         self.bad_files.setVisible(bool(problem))
-        self.details.setPlainText(for_window("\n".join(lines)) or "There is nothing to remark.")
+        self.details.setPlainText(for_window("\n\n".join(lines)) or "There is nothing to remark.")
         self.pages.setCurrentIndex(1)
         self.finish.setDefault(True)
 

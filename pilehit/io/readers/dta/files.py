@@ -16,7 +16,7 @@ from pilehit.io.readers.dta.parser import DtaParser
 from pilehit.io.readers.formats import CONTINUATION_NAME
 from pilehit.io.readers.recording import Reading, Recording
 
-PIECE_BYTES = 2**18
+PIECE_BYTES = 2**17  # small enough to stay in the processor's cache
 CHECKED_HITS = 20
 LEVEL_TOLERANCE_DB = 3.0
 

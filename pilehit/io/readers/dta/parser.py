@@ -154,6 +154,7 @@ class DtaParser:
             for message in header:
                 self._read_other(message)
         elif kind == PRODUCT:
+            self.is_continued = False
             self.settings.read_product(body)
         elif kind == START_TIME:
             self.settings.read_start_time(body)

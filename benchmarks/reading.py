@@ -1,0 +1,135 @@
+"""Reading DTA beside MistrasDTA, and how importing grows. The files are simulated."""
+
+import argparse
+import multiprocessing
+import tempfile
+import time
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+import soundfile
+
+from pilehit.engine.jobs import finish
+from pilehit.io.importing import Request, import_into_file
+from pilehit.io.readers import Recording, read_records, reader_for
+from tests.dta_writer import DtaWriter, periodic, stop
+
+CHANNELS = range(1, 7)
+NOISE = np.random.default_rng(0).integers(-9000, 9000, 16384, np.int16)
+# The samples in a waveform, the periodic messages between strikes, and the share of the size.
+KINDS = {
+    "waveforms of 1,024": (1024, 2, 1),
+    "waveforms of 4,096": (4096, 2, 1),
+    "waveforms of 16,384": (16384, 2, 1),
+    "mostly periodic": (3072, 20_000, 0.25),
+    "hits only": (0, 2, 0.05),
+}
+TARGET = 10
+
+
+def write_dta(path, length, ticks, size):
+    writer, samples, second = (
+        DtaWriter(length=length or 1024),
+        NOISE[:length] if length else None,
+        0,
+    )
+    with path.open("wb") as file:
+        file.write(writer.header())
+        while file.tell() < size:
+            second += 1
+            file.write(periodic(second) * ticks)
+            file.writelines(writer.hit(c, second + c / 1e4, samples) for c in CHANNELS)
+        file.write(stop(second + 1))
+
+
+def peer(path):
+    import MistrasDTA
+
+    MistrasDTA.read_bin(path)
+
+
+def hits(path):
+    for _ in reader_for(path).read(Recording(path)):
+        pass
+
+
+def strikes(path):
+    for _ in read_records([Recording(path)]):
+        pass
+
+
+def session(path):
+    finish(import_into_file(path.with_suffix(".h5"), Request([path])))
+    path.with_suffix(".h5").unlink()
+
+
+def _timed(action, path, warm_up):
+    action(warm_up)
+    start = time.perf_counter()
+    action(path)
+    seconds = time.perf_counter() - start
+    return seconds, int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1e3
+
+
+def measure(action, path, warm_up):
+    """Seconds and peak megabytes, in a process of its own. The memory figure needs Linux."""
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        return pool.apply(_timed, (action, path, warm_up))
+
+
+def beside_the_peer(folder, small, size):
+    print(f"{'DTA':20}   MB   MistrasDTA s, MB   hits s, MB   ratio (target {TARGET})   strikes s")
+    for kind, (length, ticks, share) in KINDS.items():
+        path = folder / "test.DTA"
+        write_dta(path, length, ticks, share * size)
+        theirs, ours, grouped = (measure(action, path, small) for action in (peer, hits, strikes))
+        ratio = theirs[0] / ours[0]
+        verdict = "met" if ratio >= TARGET else "MISSED"
+        print(
+            f"{kind:20} {share * size / 1e6:4.0f} {theirs[0]:12.2f} {theirs[1]:5.0f} "
+            f"{ours[0]:8.3f} {ours[1]:3.0f} {ratio:7.1f} {verdict:12}{grouped[0]:11.3f}"
+        )
+
+
+def growth(folder, small, counts):
+    print("import, 6 × 4,096 samples: seconds and peak MB (target: 12 times the time for 10)")
+    for kind in ("DTA", "WAV"):
+        figures = []
+        for count in counts:
+            path = folder / (f"{count}.DTA" if kind == "DTA" else str(count))
+            if kind == "DTA":
+                write_dta(path, 4096, 2, count * len(CHANNELS) * 8232)
+            else:
+                write_wavs(path, count)
+            figures.append(measure(session, path, small))
+        worst = max(later[0] / earlier[0] for earlier, later in pairwise(figures))
+        cells = (
+            f"{n:,}: {s:.2f} s {mb:.0f} MB" for n, (s, mb) in zip(counts, figures, strict=True)
+        )
+        print(kind, *cells, f"{worst:.1f} times: {'met' if worst <= 12 else 'MISSED'}", sep="   ")
+
+
+def write_wavs(folder, count):
+    folder.mkdir()
+    waves = np.tile(NOISE[:4096, None], len(CHANNELS))
+    for number in range(count):
+        soundfile.write(folder / f"hit{number}.wav", waves + np.int16(number), 200_000)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--megabytes", type=float, default=100, help="0 leaves out the peer")
+    parser.add_argument("--strikes", type=int, nargs="*", default=[100, 1000, 10_000])
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as name:
+        small = Path(name, "small.DTA")
+        write_dta(small, 1024, 2, 20_000)
+        if arguments.megabytes:
+            beside_the_peer(Path(name), small, arguments.megabytes * 1e6)
+        if arguments.strikes:
+            growth(Path(name), small, arguments.strikes)
+
+
+if __name__ == "__main__":
+    main()
