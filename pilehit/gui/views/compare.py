@@ -99,7 +99,13 @@ class ComparePanel(View):
             self._worker.cancel()
 
     def open_adviser(self) -> None:
-        AdviserDialog(self).open()
+        adviser = AdviserDialog(self)
+        if self._whole:
+            result, repeat = self.results.selected, self.results.repeat.value() - 1
+            values = result.actual[repeat], result.predicted[repeat]
+            adviser.show_values(f"{result.name}, as plotted", *values, self._whole.unit)
+            adviser.comparing.setChecked(True)
+        adviser.open()
 
     def _show_progress(self, progress: Progress) -> None:
         if isinstance(progress.detail, Study):

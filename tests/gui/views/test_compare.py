@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QTabWidget
 from pilehit.engine.edits import Change
 from pilehit.engine.labels import Label
 from pilehit.gui.views.compare import ComparePanel
+from pilehit.gui.widgets.adviser import AdviserDialog
 from pilehit.io.locating import current_run
 
 LEFT = Qt.MouseButton.LeftButton
@@ -67,6 +68,10 @@ def test_a_kept_study_returns_with_its_charts_and_goes_stale(
     assert len(results.regression.listDataItems()[0].data) == 10
     assert "★" in results.scores.table.model().index(2, 0).data()
     assert results.matrix.model().index(0, 2).data() == "1.000"
+    qtbot.mouseClick(panel.adviser_button, LEFT)
+    adviser = panel.findChild(AdviserDialog)
+    assert "10 rows, with 2 zeros" in adviser.source.text()
+    adviser.accept()
     assert not panel.stale.isVisible()
     panel.document.edit("Relabel", Change({0: Label(position={"height": 0.7})}))
     assert panel.stale.isVisible()
