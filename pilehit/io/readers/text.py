@@ -1,6 +1,7 @@
 """Columns of samples written as text."""
 
 import re
+from contextlib import suppress
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from pilehit.io.tables.reading import decode
 from pilehit.io.tables.table import shorten
 
 LINES_COMPARED = 1000
+ROWS_AT_ONCE = 10_000  # numpy holds the GIL while it parses
 
 
 def read_lines(recording: Recording) -> list[str]:
@@ -31,22 +33,17 @@ def sample_columns(lines: list[str], first: int, separator: str | None, count: i
     rows = [line for line in lines[first:] if line.strip(",; \t")]
     if not rows:
         raise UserError("it holds no samples")
-    try:
-        return _parse(rows, separator, count)
-    except ValueError:
-        pass
-    while len(rows) > 1:
-        half = rows[: len(rows) // 2]
+    parts = []
+    for start in range(0, len(rows), ROWS_AT_ONCE):
+        part = rows[start : start + ROWS_AT_ONCE]
         try:
-            _parse(half, separator, count)
-            rows = rows[len(half) :]
+            parts.append(_parse(part, separator, count))
         except ValueError:
-            rows = half
-    number, wanted = (
-        lines.index(rows[0], first) + 1,
-        f"{count} numbers" if count > 1 else "a number",
-    )
-    raise UserError(f'line {number} should hold {wanted}, not "{shorten(rows[0])}"')
+            bad = next(row for row in part if not _is_sound(row, separator, count))
+            wanted = f"{count} numbers" if count > 1 else "a number"
+            place = lines.index(bad, first) + 1
+            raise UserError(f'line {place} should hold {wanted}, not "{shorten(bad)}"') from None
+    return np.concatenate(parts)
 
 
 def number(text: str) -> float:
@@ -57,6 +54,12 @@ def _parse(rows: list[str], separator: str | None, count: int) -> Floats:
     if separator != ",":
         rows = [row.replace(",", ".") for row in rows]
     return np.loadtxt(rows, delimiter=separator, usecols=range(count), ndmin=2, comments=None)
+
+
+def _is_sound(row: str, separator: str | None, count: int) -> bool:
+    with suppress(ValueError):
+        return _parse([row], separator, count).size > 0
+    return False
 
 
 def _shape(line: str) -> tuple[int, str]:

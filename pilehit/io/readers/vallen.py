@@ -136,11 +136,12 @@ class VallenFiles:
         if trai not in self._waveform_ids:
             return None
         query = "SELECT * FROM view_tr_data WHERE SetID = ?"
-        row = next(self._rows(self._waveforms, query, self._waveform_ids.pop(trai)), None)
-        if row is None or self._is_torn(row):
-            return None
-        is_own = row["Chan"] == hit["Chan"] and abs(row["Time"] - hit["Time"]) < SAME_TIME_S
-        return row if is_own else None  # or else the .tradb is another test's
+        for row in self._rows(self._waveforms, query, self._waveform_ids.pop(trai)):
+            # A .tradb of the right name may still be another test's.
+            is_own = row["Chan"] == hit["Chan"] and abs(row["Time"] - hit["Time"]) < SAME_TIME_S
+            if is_own and not self._is_torn(row):
+                return row
+        return None
 
     def _is_torn(self, waveform: Row) -> bool:
         """SQLite fills the page in which a file is cut with zeros."""
