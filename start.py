@@ -2,9 +2,11 @@
 
 python start.py [WORDS]          runs `pilehit [WORDS]`
 python start.py --test [WORDS]   runs the tests, passing WORDS to pytest
+python start.py --bundle         builds dist/pilehit, a folder that runs without Python
 """
 
 import os
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -14,6 +16,15 @@ ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 LOCK = ROOT / "requirements.lock"
 OLDEST_PYTHON = (3, 11)
+# Names the system libraries that Qt lacks, where pytest would only show a traceback.
+CHECK_QT = """
+import sys
+from pilehit.gui.platform import UserError, start_qt
+try:
+    start_qt(needs_screen=False)
+except UserError as error:
+    sys.exit(str(error))
+"""
 
 
 def install(project: str) -> None:
@@ -31,14 +42,25 @@ def install(project: str) -> None:
     receipt.write_bytes(wanted)
 
 
+def run(*words: str, folder: Path | None = None) -> int:
+    with subprocess.Popen([PYTHON, *words], cwd=folder) as program:
+        # Ctrl+C reaches the program too, which must get the time to save what it holds.
+        signal.signal(signal.SIGINT, lambda *_: None)
+        signal.signal(signal.SIGTERM, lambda *_: program.terminate())
+        return program.wait()
+
+
 def main(words: list[str]) -> int:
     if sys.version_info < OLDEST_PYTHON:
         sys.exit("pilehit needs Python 3.11 or newer.")
     if words[:1] == ["--test"]:
         install("[test]")
-        return subprocess.call([PYTHON, "-m", "pytest", "-n", "auto", *words[1:]], cwd=ROOT)
+        return run("-c", CHECK_QT) or run("-m", "pytest", "-n", "auto", *words[1:], folder=ROOT)
+    if words == ["--bundle"]:
+        install("[bundle]")
+        return run("-m", "PyInstaller", "-y", "--log-level=WARN", "pilehit.spec", folder=ROOT)
     install("")
-    return subprocess.call([PYTHON, "-m", "pilehit", *words])
+    return run("-m", "pilehit", *words)
 
 
 if __name__ == "__main__":
