@@ -13,7 +13,8 @@ from pilehit.cli.output import warn
 from pilehit.engine.edits import Change
 from pilehit.engine.jobs import Progress, finish
 from pilehit.engine.setup import Setup
-from pilehit.io.recording.news import Notice, Saved, SensorsChecked, Status
+from pilehit.engine.site.sensor_check import Finding
+from pilehit.io.recording.news import Notice, Saved, Status
 from pilehit.io.recording.planning import with_plan
 from pilehit.io.recording.procedure import Procedure
 from pilehit.io.recording.prompts import finding_text, packing_advice, prompt
@@ -78,19 +79,18 @@ class _Printer:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._warned: set[str] = set()
+        self._findings: list[Finding] = []
         self._last_line = ""
 
     def show(self, progress: Progress) -> None:
         match progress.detail:
-            case Saved(index, verdict, is_new):
+            case Saved(index, verdict, is_new=is_new):
                 if is_new:
                     print(f"saved {index + 1}", flush=True)
                 if verdict.text or not is_new:
                     self._say(f"Strike {index + 1} {verdict.outcome.value}. {verdict.text}".strip())
             case Notice(text, is_loud):
                 (warn if is_loud else self._say)(text)
-            case SensorsChecked(findings):
-                self._say("\n".join(map(finding_text, findings)))
             case Status() as status:
                 self._show_status(status)
 
@@ -99,6 +99,9 @@ class _Printer:
             if problem not in self._warned:
                 self._warned.add(problem)
                 warn(problem)
+        if status.findings != self._findings:
+            self._findings = status.findings
+            self._say("\n".join(map(finding_text, status.findings)))
         line = ": ".join(filter(None, prompt(status, self._session.setup)))
         if status.coverage.plan and status.step is None:
             line = f"{line}\n{packing_advice(status)}"

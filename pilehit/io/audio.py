@@ -1,11 +1,16 @@
 """PortAudio, which the sound card source and the window's sounds share."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
+
 from pilehit.engine.errors import UserError
+
+RATE_HZ = 48_000
+FADE_S = 0.005  # against clicks
 
 _lock = threading.Lock()
 
@@ -27,3 +32,14 @@ def portaudio(rescan: bool = False) -> Iterator[Any]:
             yield sounddevice
         except (sounddevice.PortAudioError, ValueError) as error:
             raise OSError(" ".join(str(error).split())) from error
+
+
+def play(notes: Sequence[tuple[float, float]]) -> None:
+    """Each note is a pitch in hertz, 0 for a rest, and a length in seconds."""
+    waves = []
+    for pitch_hz, length_s in notes:
+        times_s = np.arange(round(length_s * RATE_HZ)) / RATE_HZ
+        fade = np.minimum(np.minimum(times_s, length_s - times_s) / FADE_S, 1)
+        waves.append(0.5 * fade * np.tanh(3 * np.sin(2 * np.pi * pitch_hz * times_s)))
+    with portaudio() as sounddevice, sounddevice.OutputStream(RATE_HZ, channels=1) as stream:
+        stream.write(np.concatenate(waves, dtype=np.float32))

@@ -1,10 +1,12 @@
 """Making plans: a grid of points, with check strikes between its heights."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 
 from pilehit.engine import limits
+from pilehit.engine.errors import UserError
 from pilehit.engine.labels import Label
 from pilehit.engine.positions import Axis
 from pilehit.engine.setup import PlanStep
@@ -16,6 +18,15 @@ STRIKES_PER_CHECK = 2
 # Of the way from one height to the next. Midpoints alone would favour a locator that averages.
 CHECK_SHARES = (0.4, 0.7, 0.3, 0.6)
 TAPE_M = {"in": 0.0127, "ft": 0.03048}  # marks that a tape measure can make; otherwise 1 cm
+
+
+def even_levels(first: float, last: float, spacing: float) -> list[float]:
+    """From the first towards the last, upwards or downwards."""
+    if spacing <= 0:
+        raise UserError("the spacing of the points must be more than 0")
+    count = abs(last - first) / spacing + 1.000001
+    limits.PLAN_POINTS.check(count)
+    return [round(first + n * math.copysign(spacing, last - first), 9) for n in range(int(count))]
 
 
 def grid_plan(

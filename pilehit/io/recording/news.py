@@ -24,6 +24,7 @@ class Saved:
 
     index: int
     verdict: Verdict
+    moves_on: bool = False  # to another point or sensor
     is_new: bool = True  # or else judged anew, as more of its hits have come
 
 
@@ -34,24 +35,20 @@ class Notice:
 
 
 @dataclass(frozen=True)
-class SensorsChecked:
-    findings: list[Finding]
-
-
-@dataclass(frozen=True)
 class Status:
     """Told whenever it changes."""
 
     mode: Mode
     coverage: Coverage
     step: int | None  # of the plan
-    sensor: Sensor | None  # to tap beside
-    taps: int
-    noise: str
-    settings: list[str] | None  # what to change; None until the source has shown them
     missing: list[str]  # before it is safe to pack up
+    findings: list[Finding]  # of the last sensor check
+    noise: str
+    settings: list[str] | None = None  # what to change, once the source has shown them
+    sensor: Sensor | None = None  # to tap beside
+    taps: int = 0
     fault: str = ""  # what stops the recording at present
     unsaved: int = 0  # strikes that wait in memory for the disk
 
 
-News = Saved | Notice | SensorsChecked | Status
+News = Saved | Notice | Status

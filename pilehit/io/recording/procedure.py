@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from pilehit.engine.edits import Change
 from pilehit.engine.labels import Label
+from pilehit.engine.setup import Sensor
 from pilehit.engine.site import guide
 from pilehit.engine.site.guide import REBOUND_S, Guide, Verdict, set_aside
 from pilehit.engine.site.noise import Noise, measure_noise
@@ -15,11 +16,10 @@ from pilehit.engine.site.settings import Acquisition, check_settings
 from pilehit.engine.site.strike_checks import NOISE_RATIO, Flaw, examine
 from pilehit.engine.strikes import Hit, Strike
 from pilehit.io.joining import Joiner
-from pilehit.io.recording.news import Mode, News, Notice, Saved, SensorsChecked, Status
-from pilehit.io.recording.summary import SENSOR_CHECK, sensor_checks, still_missing
+from pilehit.io.recording.news import Mode, News, Notice, Saved, Status
+from pilehit.io.recording.summary import NOISE, SENSOR_CHECK, sensor_checks, still_missing
 from pilehit.io.sources.source import Source, Triggered
 
-NOISE = "noise"
 LISTEN_S = 3.0
 MAY_LACK_HITS = (guide.NOISE, Flaw.MISSING.value, Flaw.WEAK.value)
 
@@ -56,16 +56,24 @@ class Procedure:
             return
         verdicts = [self._judge(strike) for strike in new]
         labels = [verdict.label for verdict in verdicts]
+        place = self._place
         indices = self._session.add(new, labels, self._source.is_simulated)
         for strike, verdict, index in zip(new, verdicts, indices, strict=True):
             self._see_settings(strike)
-            if index is not None:
-                self._tell(Saved(index, verdict))
+            if index is None:
+                continue
+            if verdict.label.excluded == guide.TAP:
+                self._tapping.add(strike, examine(strike, self._session.setup))
+            if self.mode is Mode.NOISE:
+                self._quiet += strike.hits
+            try:
                 self._relabel("Rejected on site", verdict.relabelled)
-                if verdict.label.excluded == guide.TAP:
-                    self._tapping.add(strike, examine(strike, self._session.setup))
-                if self.mode is Mode.NOISE:
-                    self._quiet += strike.hits
+            finally:
+                self._tell(Saved(index, verdict, moves_on=self._place != place))
+
+    @property
+    def _place(self) -> tuple[int | None, Sensor | None]:
+        return self.guide.step, self._tapping.sensor
 
     def _join(self, strike: Strike) -> bool:
         joined = self._joiner.join(strike)
@@ -109,9 +117,6 @@ class Procedure:
             self._session.edit(description, Change(labels))
 
     # The user's commands
-
-    def start(self) -> None:
-        self.mode = Mode.STRIKING
 
     def pause(self) -> None:
         """Or go on, if paused."""
@@ -160,8 +165,6 @@ class Procedure:
             when = f"After {check.after_strikes} strikes" if check.after_strikes else "At the start"
             self._session.keep(SENSOR_CHECK, when, check)
             self.mode, self._checks = Mode.PAUSED, sensor_checks(self._session)
-            checks = self._checks
-            self._tell(SensorsChecked(checks.after if check.after_strikes else checks.before))
 
     def _conclude_noise(self) -> None:
         session, source = self._session, self._source
@@ -203,8 +206,14 @@ class Procedure:
             settings = check_settings(self._source.acquisition, setup)
         elif self._seen:  # a channel that is not among them may only have been quiet
             settings = check_settings([*self._seen.values()], replace(setup, sensors=()))
-        sensor, taps = self._tapping.sensor, len(self._tapping.taps)
-        missing = still_missing(coverage, self._checks)
         return Status(
-            self.mode, coverage, self.guide.step, sensor, taps, self._noise.text, settings, missing
+            self.mode,
+            coverage,
+            self.guide.step,
+            still_missing(coverage, self._checks),
+            self._checks.after or self._checks.before,
+            self._noise.text,
+            settings,
+            self._tapping.sensor if self._is_tapping else None,
+            len(self._tapping.taps),
         )

@@ -59,10 +59,8 @@ class Recorder:
                 if not is_busy:
                     time.sleep(POLL_S)
         finally:  # also when the job is cancelled or fails
-            unsaved = self._wind_up()
+            self._wind_up()
         yield from self._tell(True)
-        if unsaved:
-            raise UserError(unsaved)
 
     def _receive(self) -> bool:
         # Files can wait where they are; an instrument's own buffer cannot.
@@ -154,7 +152,7 @@ class Recorder:
         news, self._news[:] = self._news[:], []
         yield from [Progress(None, detail=each) for each in news] or [Progress(None)]
 
-    def _wind_up(self) -> str:
+    def _wind_up(self) -> None:
         """Save all that has come, and say what became of strikes that the disk would not take."""
         try:
             if self._is_open:
@@ -168,7 +166,8 @@ class Recorder:
             self.source.close()
             strikes = self._unsaved()
             fate = self._rescue(strikes) if strikes else ""
-        return fate and f"{self._disk_fault}. {len(strikes)} unsaved strikes are {fate}"
+        if strikes:
+            raise UserError(f"{self._disk_fault}. Unsaved strikes ({len(strikes)}) are {fate}")
 
     def _rescue(self, strikes: list[Strike]) -> str:
         if not isinstance(self.source, Triggered):

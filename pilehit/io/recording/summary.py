@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 
 from pilehit.engine.site.coverage import Coverage
+from pilehit.engine.site.noise import Noise
 from pilehit.engine.site.plans import point_name
 from pilehit.engine.site.sensor_check import Finding, SensorCheck, findings
+from pilehit.io.recording.news import Mode, Status
 from pilehit.io.session import Session
 
-SENSOR_CHECK, GAP = "sensor check", "gap"
+NOISE, SENSOR_CHECK, GAP = "noise", "sensor check", "gap"  # kinds of entry
 NAMED_POINTS = 6
 
 
@@ -24,6 +26,7 @@ class Gap:
 class SensorChecks:
     before: list[Finding]  # from the last check ahead of the first strike
     after: list[Finding]  # from the last check since, with the drift
+    after_strikes: int  # how many strikes had been made by then
 
 
 def gaps(session: Session) -> list[Gap]:
@@ -37,7 +40,16 @@ def sensor_checks(session: Session) -> SensorChecks:
     return SensorChecks(
         findings(before, None, session.setup) if before else [],
         findings(after, before, session.setup) if after else [],
+        after.after_strikes if after else 0,
     )
+
+
+def standing(session: Session) -> Status:
+    """How the test stands while nothing is being recorded."""
+    coverage, checks = Coverage.of(session.setup.plan, session.labels), sensor_checks(session)
+    step, missing = coverage.next_open(coverage.last_step), still_missing(coverage, checks)
+    noise = session.load(entry, Noise).text if (entry := session.current(NOISE)) else ""
+    return Status(Mode.PAUSED, coverage, step, missing, checks.after or checks.before, noise)
 
 
 def still_missing(coverage: Coverage, checks: SensorChecks) -> list[str]:
@@ -47,7 +59,7 @@ def still_missing(coverage: Coverage, checks: SensorChecks) -> list[str]:
         more = f" and {len(steps) - len(names)} more" if len(steps) > len(names) else ""
         lacking = coverage.planned - coverage.done
         return [f"{lacking} of {coverage.planned} strikes, at {', '.join(names)}{more}"]
-    if checks.before and not checks.after:
+    if checks.before and checks.after_strikes < coverage.done:
         return ["the closing sensor check, which shows drift"]
     known = {finding.sensor.channel for finding in checks.before if finding.fault}
     return [

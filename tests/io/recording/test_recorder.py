@@ -10,7 +10,7 @@ import pytest
 from pilehit.engine.errors import UserError
 from pilehit.engine.site.guide import Outcome
 from pilehit.io.recording import assembling, procedure
-from pilehit.io.recording.news import Mode, Saved, SensorsChecked
+from pilehit.io.recording.news import Mode, Saved
 from pilehit.io.recording.procedure import Procedure
 from pilehit.io.recording.prompts import packing_advice, prompt
 from pilehit.io.session import Session
@@ -146,7 +146,7 @@ def test_packing_up_waits_for_a_good_closing_sensor_check(session):
             for _ in range(3):
                 live.source.tap(channel)
             live.until_saved(count + 3)
-        return [finding.fault for finding in live.told(SensorsChecked)[-1].findings]
+        return [finding.fault for finding in live.status.findings]
 
     with Live("practice", "", session, Mode.PAUSED) as live:
         assert check() == [""] * 6

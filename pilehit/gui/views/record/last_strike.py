@@ -1,0 +1,50 @@
+"""The latest strike: its waveforms and, with a locator, its place on the pile."""
+
+from collections import deque
+
+from PySide6.QtWidgets import QWidget
+
+from pilehit.engine.locating.results import COVERAGE
+from pilehit.gui.views.record.live import Picture
+from pilehit.gui.widgets.basics import column, text_label
+from pilehit.gui.widgets.coordinates import in_words, position_of
+from pilehit.gui.widgets.pile import PileDrawing, Prediction
+from pilehit.gui.widgets.waveforms import Waveforms
+
+SHOWN_PREDICTIONS = 10
+CLICK = "Click the pile to strike it, or to tap a sensor."
+
+
+class LastStrike(QWidget):
+    """The waveforms are not in its own layout: the view places them."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.index: int | None = None
+        self.pile, self.waveforms = PileDrawing(), Waveforms()
+        self.located = text_label(role="heading", wrap=True)
+        self.predictions: deque[Prediction] = deque(maxlen=SHOWN_PREDICTIONS)
+        self.waveforms.show_lanes([], "Each strike’s waveforms appear here.")
+        layout = column(self.pile, self.located)
+        layout.setStretch(0, 1)
+        self.setLayout(layout)
+        self.setFixedWidth(270)
+
+    def invite_clicks(self, is_practice: bool) -> None:
+        self.pile.offers_places = is_practice
+        self.located.setText(CLICK if is_practice else "")
+
+    def show_picture(self, picture: Picture) -> None:
+        self.index = picture.index
+        self.waveforms.show_lanes(picture.lanes)
+        self.pile.show_selection([picture.index])
+        if found := picture.located:
+            rows = found.position_m[0], found.low_m[0], found.high_m[0]
+            positions = (position_of(found.axes, values) for values in rows)
+            self.predictions.append(Prediction(picture.index, *positions))
+            self.pile.show_predictions(list(self.predictions))
+            middle, low, high = (in_words(found.axes, values) for values in rows)
+            lines = f"Located at {middle}", f"{COVERAGE:.0%}: {low} to {high}", found.warnings[0]
+            self.located.setText("\n".join(lines).strip())
+        elif picture.problem:
+            self.located.setText(f"Not located: {picture.problem}")

@@ -1,0 +1,69 @@
+"""The right-hand side: coverage, whether it is safe to pack up, and what the checks found."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel, QScrollArea
+
+from pilehit.engine.site.sensor_check import Finding
+from pilehit.gui.views.record.coverage_grid import CoverageGrid
+from pilehit.gui.widgets.basics import column, holding, set_role, text_label
+from pilehit.io.recording.news import Status
+from pilehit.io.recording.prompts import finding_text, packing_advice
+
+NO_PLAN = "There is no plan, so strikes stay unlabelled. Make one under Set up."
+
+
+class Readiness(QScrollArea):
+    def __init__(self) -> None:
+        super().__init__()
+        self.grid = CoverageGrid()
+        self.packing, self.settings, self.noise, self.sensors = (
+            text_label(wrap=True) for _ in range(4)
+        )
+        font = self.packing.font()
+        font.setPointSize(12)
+        self.packing.setFont(font)
+        parts = {"Recorder settings": self.settings, "Noise": self.noise, "Sensors": self.sensors}
+        checks = [w for title, text in parts.items() for w in (text_label(title, "heading"), text)]
+        self.setWidget(holding(column(self.packing, self.grid, *checks, None)))
+        self.setWidgetResizable(True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setFixedWidth(380)
+        self._step: int | None = None
+
+    def show_status(self, status: Status) -> None:
+        self.grid.show_coverage(status.coverage, status.step)
+        if status.step is not None and status.step != self._step:
+            cell = self.grid.mapToParent(self.grid.cell(status.step).center())
+            self.ensureVisible(cell.x(), cell.y())
+        self._step = status.step
+        if not status.coverage.plan:
+            _say(self.packing, NO_PLAN, "muted")
+        elif status.missing or status.unsaved:
+            _say(self.packing, packing_advice(status), "warning")
+        else:
+            _say(self.packing, f"✓ {packing_advice(status)}", "good")
+        if status.settings is None:
+            _say(self.settings, "Checked as soon as the recorder shows them.", "muted")
+        elif status.settings:
+            _say(self.settings, "\n".join(f"✕ {each}" for each in status.settings), "bad")
+        else:
+            _say(self.settings, "✓ They suit this pile, as far as they are known.", "good")
+        _say(self.noise, status.noise or "Not measured yet.", "" if status.noise else "muted")
+        self._show_findings(status.findings)
+
+    def _show_findings(self, findings: list[Finding]) -> None:
+        if faulty := [f"✕ {finding_text(each)}" for each in findings if each.fault]:
+            _say(self.sensors, "\n".join(faulty), "bad")
+        elif drifts_db := [abs(each.drift_db) for each in findings if each.drift_db is not None]:
+            _say(self.sensors, f"✓ All good, within {max(drifts_db):.1f} dB of the start.", "good")
+        elif findings:
+            _say(self.sensors, "✓ All good. Check them again at the end.", "good")
+        else:
+            _say(self.sensors, "Not checked yet.", "muted")
+
+
+def _say(label: QLabel, text: str, role: str) -> None:
+    label.setText(text)
+    if label.property("role") != role:
+        set_role(label, role)

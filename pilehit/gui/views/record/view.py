@@ -1,0 +1,214 @@
+"""The Record tab."""
+
+from functools import partial
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QCheckBox, QPushButton
+
+from pilehit.engine.errors import UserError
+from pilehit.engine.jobs import Progress
+from pilehit.engine.labels import Label
+from pilehit.engine.site.guide import TAP, Outcome
+from pilehit.engine.site.plans import point_name
+from pilehit.gui.actions import bind
+from pilehit.gui.document import Document, Topic
+from pilehit.gui.view import View
+from pilehit.gui.views.record import sounds
+from pilehit.gui.views.record.connection import SourceChoice
+from pilehit.gui.views.record.last_strike import LastStrike
+from pilehit.gui.views.record.live import Picture, record
+from pilehit.gui.views.record.readiness import Readiness
+from pilehit.gui.views.record.sign import Sign
+from pilehit.gui.widgets import dialogs
+from pilehit.gui.widgets.basics import button, column, row, set_role
+from pilehit.gui.workers import call
+from pilehit.io.recording.news import Mode, Notice, Saved, Status
+from pilehit.io.recording.procedure import Procedure
+from pilehit.io.recording.prompts import Prompt, prompt
+from pilehit.io.recording.recorder import Command, Recorder
+from pilehit.io.recording.summary import standing
+from pilehit.io.sources.practice import Practice
+
+ALARM_MS = 3000
+NOT_CONNECTED = Prompt("Connect", "Choose a source above.", "To learn the steps, choose Practice.")
+READ_ONLY = Prompt("Read-only", "Open the session for writing to record.")
+PRACTICE = "Practice marks this session as simulated for good. Keep real tests in another one."
+
+
+class RecordView(View):
+    watches = Topic.LABELS | Topic.SETUP | Topic.ENTRIES
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self.status: Status | None = None  # of the recording, while there is one
+        self.recorder: Recorder | None = None
+        self._is_running = False
+        self.source, self.sign = SourceChoice(document), Sign()
+        self.readiness, self.last = Readiness(), LastStrike()
+        self.sounds = sounds.Sounds(document, self)
+        self._alarm = QTimer(self, interval=ALARM_MS)
+        self._alarm.timeout.connect(partial(self.sounds.play, sounds.ALARM))
+        self.readiness.grid.step_clicked.connect(self._go_to)
+        self.last.pile.place_clicked.connect(self._practise)
+        self._lay_out()
+        self._show_controls()
+
+    def _lay_out(self) -> None:
+        self.connection = button("Connect", self._connect_or_stop)
+        self.noise = self._asking("1  Measure noise", Procedure.measure_noise)
+        self.check = self._asking("2  Check sensors", Procedure.check_sensors)
+        self.start = button("", self._start_or_pause)
+        self.start.setMinimumWidth(130)
+        self.keys = {
+            "record_back": self._asking("◀ Back", Procedure.back),
+            "record_redo": self._asking("Redo (R)", Procedure.redo),
+            "record_overrule": self._asking("Accept anyway (A)", Procedure.overrule),
+            "record_skip": self._asking("Skip ▶", Procedure.skip),
+        }
+        for name, control in (self.keys | {"record_pause": self.start}).items():
+            bind(self, name, control.click)
+        audible = QCheckBox("Sounds")
+        audible.setChecked(True)
+        audible.toggled.connect(partial(setattr, self.sounds, "is_on"))
+        steps = row(self.source, self.connection, self.noise, self.check, self.start)
+        steps.setStretch(0, 1)
+        steps.insertSpacing(2, 24)
+        left = column(self.sign, row(*self.keys.values(), None, audible), self.last.waveforms)
+        left.setStretch(0, 5)
+        left.setStretch(2, 3)
+        body = row(left, self.last, self.readiness)
+        body.setStretch(0, 1)
+        self.setLayout(column(steps, body))
+
+    def refresh(self, changed: Topic) -> None:
+        session = self.document.session
+        self.last.pile.show_test(session.setup, session.labels)
+        if not self._is_running and not self.document.is_closing:
+            self.document.run("", call(standing, session), self._show_standing)
+
+    def _show_standing(self, status: Status) -> None:
+        if not self._is_running:
+            self.readiness.show_status(status)
+
+    # The user
+
+    def _asking(self, text: str, command: Command) -> QPushButton:
+        return button(text, partial(self._ask, command))
+
+    def _ask(self, command: Command) -> None:
+        if self.recorder:
+            self.recorder.ask(command)
+            self.sign.setFocus()
+
+    def _go_to(self, step: int) -> None:
+        self._ask(lambda procedure: procedure.guide.go_to(step))
+
+    def _connect_or_stop(self) -> None:
+        if self.recorder:
+            question = "Some strikes are not saved yet, as the disk will not take them."
+            if not (self.status and self.status.unsaved) or dialogs.confirm(self, question, "Stop"):
+                self.recorder.stop()
+            return
+        session, (kind, address) = self.document.session, self.source.chosen()
+        is_unmarked = kind == "practice" and not (session.setup.simulated or session.labels)
+        if not is_unmarked or dialogs.confirm(self, PRACTICE, "Practise here"):
+            job = record(kind, address, session)
+            self.document.run("Recording", job, on_progress=self._hear).ended.connect(self._end)
+            self._is_running = True
+            self._show_controls()
+            self.sign.setFocus()
+
+    def _start_or_pause(self) -> None:
+        status = self.status
+        if (
+            status
+            and status.settings
+            and status.mode is Mode.PAUSED
+            and not status.coverage.is_begun
+        ):
+            question = "\n".join(
+                ["The recorder’s settings do not suit this pile.", *status.settings]
+            )
+            if not dialogs.confirm(self, question, "Start anyway"):
+                return
+        self._ask(Procedure.pause)
+
+    def _practise(self, place: Label) -> None:
+        if self.recorder and self.status and isinstance(pile := self.recorder.source, Practice):
+            if self.status.sensor:
+                pile.tap(self.status.sensor.channel)
+            else:
+                pile.strike(place)
+
+    # The recorder
+
+    def _hear(self, progress: Progress) -> None:
+        match progress.detail:
+            case Recorder() as recorder:
+                self.recorder = recorder
+                self.last.invite_clicks(isinstance(recorder.source, Practice))
+            case Status() as status:
+                self._show_status(status)
+            case Saved() as saved:
+                self._show_saved(saved)
+            case Picture() as picture:
+                self.last.show_picture(picture)
+            case Notice(text, is_loud=True):
+                self.document.failed.emit(UserError(text))
+                self.sounds.play(sounds.ALARM)
+            case Notice(text):
+                self.sign.show_verdict(Outcome.SET_ASIDE, text)
+
+    def _show_saved(self, saved: Saved) -> None:
+        outcome, label, text = saved.verdict.outcome, saved.verdict.label, saved.verdict.text
+        if outcome is Outcome.ACCEPTED and not text:
+            at = f" at {point_name(label)}" if label != Label() else ""
+            text = f"Strike {saved.index + 1} saved{at}"
+        self.sign.show_verdict(outcome, text)
+        if outcome is Outcome.REJECTED:
+            self.sounds.play(sounds.REJECTED)
+        elif saved.moves_on:
+            self.sounds.play(sounds.NEXT_POINT)
+        elif outcome is Outcome.ACCEPTED or label.excluded == TAP:
+            self.sounds.play(sounds.ACCEPTED)
+
+    def _show_status(self, status: Status) -> None:
+        if status.fault and not self._alarm.isActive():
+            self._alarm.start()
+            self.sounds.play(sounds.ALARM)
+            self.document.view_requested.emit("Record")
+        elif not status.fault:
+            self._alarm.stop()
+        self.status = status
+        self.readiness.show_status(status)
+        step = status.step
+        self.last.pile.show_target(None if step is None else status.coverage.plan[step].label)
+        self._show_controls()
+
+    def _end(self) -> None:
+        self._alarm.stop()
+        self._is_running, self.recorder, self.status = False, None, None
+        self.last.invite_clicks(False)
+        self.last.pile.show_target(None)
+        self.sign.show_verdict(Outcome.SET_ASIDE, "")
+        self._show_controls()
+        self.refresh(Topic.LABELS)
+
+    def _show_controls(self) -> None:
+        session, status = self.document.session, self.status
+        self.source.setEnabled(session.writable and not self._is_running)
+        self.connection.setEnabled(session.writable and self._is_running == bool(status))
+        self.connection.setText("Disconnect" if self._is_running else "Connect")
+        for control in (self.noise, self.check, self.start, *self.keys.values()):
+            control.setEnabled(bool(status))
+        is_paused = not status or status.mode is Mode.PAUSED
+        self.start.setText("3  Start (P)" if is_paused else "Pause (P)")
+        for control, is_next in ((self.connection, not status), (self.start, status and is_paused)):
+            if control.property("role") != (role := "primary" if is_next else ""):
+                set_role(control, role)
+        if status:
+            self.sign.show_prompt(prompt(status, session.setup), bool(status.fault))
+        elif self._is_running:
+            self.sign.show_prompt(Prompt("Wait", "connecting"))
+        else:
+            self.sign.show_prompt(NOT_CONNECTED if session.writable else READ_ONLY)
