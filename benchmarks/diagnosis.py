@@ -1,7 +1,7 @@
 """The default diagnoser beside scikit-learn's models, on set-ups that none of them trained on."""
 
+import resource
 import time
-import tracemalloc
 import warnings
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -21,12 +21,12 @@ from benchmarks.bridge import Bridge
 from pilehit.cli.output import print_table
 from pilehit.engine.jobs import finish
 from pilehit.io.diagnosing import PRESETS, DiagnosisOptions, train_diagnoser
-from pilehit.io.importing import Request, import_files
+from pilehit.io.importing import Request, import_into
 from pilehit.io.session import Session
 
 PEERS = {
     "kNN": make_pipeline(StandardScaler(), KNeighborsClassifier(5)),
-    "forest": RandomForestClassifier(100, random_state=0),
+    "forest": RandomForestClassifier(100, random_state=0, n_jobs=-1),
     "MLP": make_pipeline(StandardScaler(), MLPClassifier((64,), max_iter=500, random_state=0)),
 }
 MOST_SECONDS, MOST_MEGABYTES = 60, 1000
@@ -34,11 +34,11 @@ MOST_SECONDS, MOST_MEGABYTES = 60, 1000
 
 def fill_slabs(session):
     folder = SHARED_DATA / "real" / "impact-echo"
-    finish(import_files(session, Request([folder / "hits"], labels=folder / "hits.csv")))
+    finish(import_into(session, Request([folder / "hits"], labels=folder / "hits.csv")))
 
 
 def fill_beam(session):
-    finish(import_files(session, Request([SHARED_DATA / "real" / "beam-spectra" / "spectra.csv"])))
+    finish(import_into(session, Request([SHARED_DATA / "real" / "beam-spectra" / "spectra.csv"])))
 
 
 def fill_bridge(session):
@@ -58,7 +58,7 @@ def beam_features(strike):
 
 def bridge_features(strike):
     """The logarithm of the share of power in each line of each channel's Welch spectrum."""
-    power = welch([hit.samples for hit in strike.hits], nperseg=256)[1][:, 1:]
+    power = welch(np.array([hit.samples for hit in strike.hits]), nperseg=256)[1][:, 1:]
     return np.log(power / power.sum(axis=1, keepdims=True)).ravel()
 
 
@@ -85,11 +85,10 @@ def compare(name, session):
     fill(session)
     runs, details = {}, []
     for preset in ("default", *PRESETS):
-        tracemalloc.start()
         start = time.perf_counter()
         run = runs[preset] = finish(train_diagnoser(session, DiagnosisOptions(preset)))
-        seconds, megabytes = time.perf_counter() - start, tracemalloc.get_traced_memory()[1] / 1e6
-        tracemalloc.stop()
+        seconds = time.perf_counter() - start
+        megabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
         shares = (run.new_setup.accuracy, run.new_setup.unsure, run.paper.accuracy)
         within = verdict(seconds <= MOST_SECONDS and megabytes <= MOST_MEGABYTES)
         details.append(
@@ -119,7 +118,7 @@ def main():
             "unsure",
             "paper's protocol",
             "s",
-            "MB allocated",
+            "peak MB so far",
             "60 s, 1 GB",
         ]
     ]

@@ -31,9 +31,8 @@ class Committee:
         nothing = np.zeros((len(features[0]), len(self.known)))
         return sum((expert.evidence(features) for expert in self.experts), nothing)
 
-    def outputs(self, features: list[Floats]) -> Floats:
+    def outputs(self, evidence: Floats) -> Floats:
         """Row × state: each state's chance, stretched from −1 to 1."""
-        evidence = self.evidence(features)
         chances = np.zeros((len(evidence), self.state_count))
         chances[:, self.known] = np.exp(log_chances(evidence))
         return 2 * chances - 1

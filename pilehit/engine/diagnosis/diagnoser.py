@@ -25,19 +25,15 @@ class Judge:
     committee: Committee | None = None
     networks: Networks | None = None
 
-    def outputs(self, features: list[Floats], setup: str | None = None) -> Floats:
-        if self.networks:
-            return self.networks.outputs(features, setup)
-        assert self.committee
-        return self.committee.outputs(features)
-
-    def strangeness(self, features: list[Floats]) -> Floats:
-        """Per row; above 1, it resembles no known state."""
+    def weigh(self, features: list[Floats], setup: str | None = None) -> tuple[Floats, Floats]:
+        """Per row, its outputs and its strangeness. Above 1, it resembles no known state."""
         strangeness = self.familiarity.strangeness(features)
-        if not self.committee:
-            return strangeness
+        if self.networks:
+            return self.networks.outputs(features, setup), strangeness
+        assert self.committee
         evidence = self.committee.evidence(features)
-        return np.maximum(strangeness, self.committee.patterns.strangeness(evidence))
+        strangeness = np.maximum(strangeness, self.committee.patterns.strangeness(evidence))
+        return self.committee.outputs(evidence), strangeness
 
 
 @dataclass(frozen=True)
@@ -65,8 +61,8 @@ class Diagnoser:
             except Misfit as misfit:
                 fault, strange = str(misfit), False
             else:
-                outputs[index] = self.judge.outputs(features, setups[index]).mean(axis=0)
-                strange = bool(self.judge.strangeness(features).mean() > 1)
+                piece_outputs, strangeness = self.judge.weigh(features, setups[index])
+                outputs[index], strange = piece_outputs.mean(axis=0), bool(strangeness.mean() > 1)
                 fault = self.layout.absent(strike)
             faults.append(fault)
             doubts.append(fault or (UNFAMILIAR if strange else ""))

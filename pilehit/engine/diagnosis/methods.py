@@ -51,7 +51,7 @@ class DefaultMethod:
         """One run of the paper's protocol. The folds inside stand in for its validation subset."""
         train, validation, _ = random_split(len(rows), self._seed + repeat)
         committee = yield from fit_committee(rows.only(np.union1d(train, validation)), self._seed)
-        return committee.outputs(rows.features)
+        return committee.outputs(committee.evidence(rows.features))
 
     def marked_columns(self, rows: Rows, judge: Judge) -> Ints:
         return ranked_union(rows.features[0], rows.states, PRESETS["forced"].top)

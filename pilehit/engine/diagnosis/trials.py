@@ -39,8 +39,7 @@ def held_out_trial(rows: Rows, method: Method) -> Job[Trial | None]:
         judge = yield from stage(
             method.fit(trained), turn / len(numbers), (turn + 1) / len(numbers)
         )
-        outputs[held] = judge.outputs(tested.features)
-        strangeness[held] = judge.strangeness(tested.features)
+        outputs[held], strangeness[held] = judge.weigh(tested.features)
     return _trial(title, rows, folds, outputs, strangeness) if testable else None
 
 

@@ -13,8 +13,8 @@ from pilehit.gui.widgets.basics import as_markup
 from pilehit.gui.widgets.plot import Plot
 
 DASHES = (Qt.PenStyle.SolidLine, Qt.PenStyle.DashLine, Qt.PenStyle.DotLine)
-MOST_NAMED_STATES = 24
-LEGEND_ROWS = 4
+MOST_NAMED_STATES = 20
+MOST_LEGEND_COLUMNS = 3
 MOST_BARS = 5  # of a record's outputs
 LONGEST_NAME = 22
 
@@ -35,7 +35,8 @@ class SpectraPlot(Plot):
             self.set_titles("Frequency (Hz)", "Mean level (dB)")
         names = run.states[:MOST_NAMED_STATES]
         legend = self.plotItem.addLegend(offset=(-4, 1), labelTextColor=self.colours.text)
-        legend.setColumnCount(-(-(len(names) + 1) // LEGEND_ROWS))
+        columns = min(len(names) // 4 + 1, MOST_LEGEND_COLUMNS)
+        legend.setColumnCount(columns)
         for state, level in enumerate(levels):
             # Width 1 keeps many lines quick to draw; dashes tell them apart without colour.
             pen = pg.mkPen(self.colours.of_series(state), style=DASHES[state % len(DASHES)])
@@ -53,7 +54,7 @@ class SpectraPlot(Plot):
                 name="Tells states apart",
             )
         )
-        headroom = 0.35 if len(names) > LEGEND_ROWS else 0.1  # for the legend
+        headroom = 0.1 * (len(names) // columns + 1)  # for the legend
         self.setRange(
             xRange=across[[0, -1]], yRange=(low - 0.06 * span, low + (1 + headroom) * span)
         )
