@@ -53,6 +53,19 @@ def by_openae(waves):
         openae.spectral_centroid(signal)
 
 
+def spectral_by_openae(waves):
+    for wave in waves:
+        signal = openae.Input(RATE_HZ, wave, np.fft.rfft(wave))
+        openae.spectral_peak_frequency(signal)
+        openae.spectral_centroid(signal)
+
+
+def our_frequencies(waves):
+    for start in range(0, len(waves), parameters.BATCH_HITS):
+        batch = np.array(waves[start : start + parameters.BATCH_HITS])
+        parameters.frequency_parameters(batch, RATE_HZ)
+
+
 def our_times(waves):
     for wave in waves:
         parameters.time_parameters(wave, RATE_HZ, THRESHOLD_V)
@@ -75,9 +88,11 @@ def speed_rows():
         waves = [hit.volts(Setup().sensor(1)) for hit in hits]
         vallenae_s, openae_s = best_s(by_vallenae, waves), best_s(by_openae, waves)
         times_s = best_s(our_times, waves)
+        spectral_s = best_s(spectral_by_openae, waves), best_s(our_frequencies, waves)
         all_s = best_s(lambda hits: list(parameters.recompute_all(hits, Setup())), hits)
         for title, peer, peer_s, our_s in (
             ("vallenae's 6", "vallenae", vallenae_s, times_s),
+            ("2 spectral", "openae", *spectral_s),
             ("all 9", "both together", vallenae_s + openae_s, all_s),
             ("our 9, its 4", "openae", openae_s, all_s),
         ):

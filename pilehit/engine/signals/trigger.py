@@ -13,13 +13,10 @@ from pilehit.engine.arrays import Floats
 
 @dataclass(frozen=True)
 class TriggerSettings:
-    """Levels are in the samples' own unit: one for all channels, or one for each."""
-
-    threshold: float | Floats
+    threshold: float | Floats  # in the samples' own unit: for all channels, or for each
     pre_samples: int  # kept ahead of the first crossing
     length_samples: int  # of a whole record, with those
     dead_samples: int  # without a crossing, before the next strike can trigger
-    offset: float | Floats = 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +70,7 @@ class Trigger(Cutter):
 
     def feed(self, block: NDArray[Any]) -> list[Cut]:
         settings = self._settings
-        beyond = np.abs(np.subtract(block, settings.offset, dtype=np.float32)) > settings.threshold
+        beyond = np.abs(block, dtype=np.float32) > settings.threshold
         crossings = self.end + np.flatnonzero(beyond) // block.shape[1]
         pauses = np.diff(crossings, prepend=self._last_crossing)
         for crossing in crossings[pauses > settings.dead_samples].tolist():
