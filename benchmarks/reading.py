@@ -1,9 +1,10 @@
 """Reading DTA beside MistrasDTA, and how importing grows. The files are simulated."""
 
 import argparse
+import gc
 import multiprocessing
 import tempfile
-import time
+import timeit
 from itertools import pairwise
 from pathlib import Path
 
@@ -25,7 +26,7 @@ KINDS = {
     "mostly periodic": (3072, 20_000, 0.25),
     "hits only": (0, 2, 0.05),
 }
-TARGET = 10
+TARGET, REPEATS = 10, 3
 
 
 def write_dta(path, length, ticks, size):
@@ -66,14 +67,12 @@ def session(path):
 
 def _timed(action, path, warm_up):
     action(warm_up)
-    start = time.perf_counter()
-    action(path)
-    seconds = time.perf_counter() - start
+    seconds = min(timeit.repeat(lambda: action(path), gc.enable, repeat=REPEATS, number=1))
     return seconds, int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) / 1e3
 
 
 def measure(action, path, warm_up):
-    """Seconds and peak megabytes, in a process of its own. The memory figure needs Linux."""
+    """The best time and the peak megabytes, in a process of its own. Needs Linux's /proc."""
     with multiprocessing.get_context("spawn").Pool(1) as pool:
         return pool.apply(_timed, (action, path, warm_up))
 

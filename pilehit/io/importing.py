@@ -74,7 +74,7 @@ def import_into(session: Session, request: Request) -> Job[Outcome]:
     sensors = read_table(request.sensors) if request.sensors else None
     if sensors:
         with_sensors(session.setup, sensors)
-    if labels:
+    if labels and not all(labels.strikes):
         _refuse_shared_names(labels, list(files))
     recordings = [Recording(path, request.options) for path in files]
     saver = _Saver(session, recordings)

@@ -105,6 +105,8 @@ def test_a_row_cannot_choose_between_two_files_of_one_name(run, tmp_path):
     table = write(tmp_path / "t.csv", "file,height_m\nhit1.wav,1\n")
     result = run(wavs(tmp_path / "a", 1), wavs(tmp_path / "b", 1, offset=5), "--labels", table)
     assert (result.status, "its own label table" in result.err) == (1, True)
+    write(table, "strike,file,height_m\n1,hit1.wav,1\n2,hit1.wav,2\n")
+    assert run(tmp_path / "a", tmp_path / "b", "--labels", table).heights == [1, 2]
 
 
 def test_tables_alone_and_a_copy_under_another_name(run, tmp_path):

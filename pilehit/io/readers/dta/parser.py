@@ -18,7 +18,8 @@ FIRST_IDS = (7, CONTINUED, PRODUCT, SETUP, START_TIME)
 TICKS_PER_S = 4_000_000
 STAMP_BYTES = 7  # six of ticks and one of channel, which together name a hit
 LONGEST_WAIT_S = 2.0  # of a waveform for its hit
-NO_SAMPLES = np.empty(0, np.int16)
+SAMPLE_TYPE = np.dtype("<i2")
+NO_SAMPLES = np.empty(0, SAMPLE_TYPE)
 
 
 class DtaParser:
@@ -106,7 +107,7 @@ class DtaParser:
             return Hit(channel, NO_SAMPLES, 0.0, time_s, scale, level, time_s, stored)
         if not rate_hz:
             raise UserError(f"its set-up gives no sample rate for channel {channel}")
-        samples = np.frombuffer(waveform, "<i2", len(waveform) // 2)
+        samples = np.frombuffer(waveform, SAMPLE_TYPE, len(waveform) // 2)
         return Hit(channel, samples, rate_hz, time_s - lead_s, scale, level, time_s, stored)
 
     def _lone_waveforms(self, before_s: float) -> list[Hit]:
