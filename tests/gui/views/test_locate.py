@@ -146,7 +146,7 @@ def test_two_coordinates_are_trained_plotted_and_located(
         tmp_path / "plate.h5", Setup((Axis("x", "mm"), Axis("y", "mm")))
     ) as session:
         session.add(
-            [Strike(features=Features(("a", "b", "c", "d"), row)) for row in times],
+            [Strike(features=Features(("t1_us", "t2_us", "t3_us", "t4_us"), row)) for row in times],
             [Label(position={"x": x, "y": y}) for x, y in places_m.tolist()],
         )
         finish(train_locator(session))

@@ -14,12 +14,12 @@ from pilehit.io.locating import current_run, train_locator
 from pilehit.io.session import Session
 
 LEFT = Qt.MouseButton.LeftButton
-MISLABELLED = 9  # struck at A3, 100 cm, and labelled A2
+MISLABELLED = 19  # struck at A3, 100 cm, and labelled A2
 
 
 @pytest.fixture(scope="module")
 def trained_once(tmp_path_factory):
-    labels = [step.label for step in PAPER_PLAN[:5] for _ in range(4)]
+    labels = [step.label for step in PAPER_PLAN[:5] for _ in range(8)]
     strikes = SimulatedPile().strikes(labels)
     labels[MISLABELLED] = PAPER_PLAN[1].label
     with Session.create(tmp_path_factory.mktemp("train") / "trained.h5", PAPER_SETUP) as session:
@@ -110,7 +110,7 @@ def test_clicking_an_outlier_shows_its_waveforms(trained, settle, qtbot):
     )
     settle()
     assert page.waveforms.strike == MISLABELLED
-    assert "Strike 10: labelled 50.0 cm" in page.caption.text()
+    assert "Strike 20: labelled 50.0 cm" in page.caption.text()
 
 
 def test_a_key_steps_through_the_largest_errors(trained, qtbot):
@@ -179,3 +179,27 @@ def test_a_read_only_session_shows_its_run_and_changes_nothing(
     page = turn_to(view, "Advice", qtbot)
     assert cells(page.table)
     assert not page.apply_all_button.isEnabled()
+
+
+def test_training_is_followed_through_a_change_of_colours(open_view, small_session, window, settle):
+    open_view(small_session, "Train").train_button.click()
+    window.trigger("dark")
+    view = window.workspace.show_view("Train")
+    assert view.progress.isVisible()
+    settle()
+    assert view.page("Result").isVisible()
+
+
+def test_two_points_give_no_score_and_say_so(open_view, tmp_path, settle, qtbot):
+    labels = [step.label for step in PAPER_PLAN[:2]]
+    with Session.create(tmp_path / "two.h5", PAPER_SETUP) as session:
+        session.add(SimulatedPile().strikes(labels), labels)
+    view = open_view(session.path, "Train")
+    qtbot.mouseClick(view.train_button, LEFT)
+    settle()
+    assert "new_point" not in view.run.scores
+    assert view.page("Result").headline.text() == view.run.headline
+    for title in ("Scores", "Advice", "Runs"):
+        assert turn_to(view, title, qtbot).isVisible()
+        settle()
+    assert not view.page("Runs").metrics.isVisible()

@@ -171,9 +171,16 @@ def _with_found_sides(labels: Sequence[Label], found: Locations) -> list[Label]:
 
 def _answer(found: Locations, strike: int) -> str:
     pile, side = found.piles[strike], found.sides[strike]
-    middle, low, high = (
-        in_words(found.axes, values[strike])
-        for values in (found.position_m, found.low_m, found.high_m)
-    )
-    place = ", ".join(filter(None, [pile and f"pile {pile}", side and f"side {side}", middle]))
-    return f"{place}\n{COVERAGE:.0%} interval: {low} to {high}"
+    parts = [
+        pile and f"pile {pile}",
+        side and f"side {side}",
+        in_words(found.axes, found.position_m[strike]),
+    ]
+    intervals = [
+        f"{COVERAGE:.0%} interval of {axis.name}: "
+        f"{in_words([axis], [low])} to {in_words([axis], [high])}"
+        for axis, low, high in zip(
+            found.axes, found.low_m[strike], found.high_m[strike], strict=True
+        )
+    ]
+    return "\n".join([", ".join(filter(None, parts)), *intervals])

@@ -10,7 +10,7 @@ from pilehit.engine.locating.run import Run
 from pilehit.gui import actions
 from pilehit.gui.document import Document, Topic
 from pilehit.gui.views.train.page import RunPage
-from pilehit.gui.widgets.basics import button, clipped_label, column, holding, row, text_label
+from pilehit.gui.widgets.basics import button, column, holding, row, text_label
 from pilehit.gui.widgets.coordinates import in_words, position_of
 from pilehit.gui.widgets.pile import Prediction
 from pilehit.gui.widgets.prediction_pile import PredictionPile
@@ -31,7 +31,7 @@ class ResultPage(RunPage):
         self.axis_choice.setAccessibleName("Coordinate")
         self.plots = self.regression, self.errors = RegressionPlot(), ErrorPlot()
         self.pile = PredictionPile()
-        self.caption = clipped_label()
+        self.caption = text_label(wrap=True)
         self.next_button = button("Next largest error", self.select_next_error)
         self.waveforms = SelectedWaveforms(document)
         actions.bind(self, "next_error", self.next_button.click)
@@ -45,7 +45,7 @@ class ResultPage(RunPage):
         bar.setStretch(0, 1)
         self._charts = holding(column(row(self.score_choice, self.axis_choice), *self.plots))
         body = row(self._charts, self.pile, column(bar, self.waveforms))
-        for place, share in enumerate((4, 3, 6)):
+        for place, share in enumerate((4, 3, 6) if document.session.hit_count else (4, 5, 4)):
             body.setStretch(place, share)
         layout = column(self.headline, self.account, body)
         layout.setStretch(2, 1)
