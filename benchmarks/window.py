@@ -25,6 +25,7 @@ from pilehit.cli.output import print_table
 from pilehit.engine.jobs import Job, Progress, finish
 from pilehit.engine.presets import PAPER_PLAN, PAPER_SETUP
 from pilehit.engine.strikes import Hit, Strike
+from pilehit.gui.files import FIRST_LOOK_MS
 from pilehit.gui.platform import start_qt
 from pilehit.gui.views import VIEWS
 from pilehit.gui.window import LAPTOP, Window
@@ -185,6 +186,8 @@ def opened(path: Path) -> Window:
     window.show()
     window.activateWindow()
     longest_stall_ms(window, lambda: window.files.open(path))
+    turn(FIRST_LOOK_MS)
+    longest_stall_ms(window)
     return window
 
 

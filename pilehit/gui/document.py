@@ -105,6 +105,8 @@ class Document(QObject):
 
     def sync(self, topics: Topic = NOTHING) -> None:
         """Announce whatever was written to the session since the last call."""
+        if self._saving in self.workers.running and not topics:
+            return  # not yet on disk, and drawing it would only slow the saving
         before, self._seen = self._seen, self._state()
         for topic, value in self._seen.items():
             if value is not before[topic] and value != before[topic]:

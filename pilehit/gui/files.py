@@ -4,17 +4,21 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import QTimer
+
 from pilehit.engine.jobs import Job, Progress
 from pilehit.gui.settings import own_folder, remembered_place
 from pilehit.gui.views import VIEWS, load_views
 from pilehit.gui.widgets import dialogs
 from pilehit.gui.widgets.basics import counted
-from pilehit.gui.workers import call
+from pilehit.gui.workers import call, exempt_code_from_collection
 from pilehit.io.session import Session, SessionReadOnly, is_session
 from pilehit.io.session.merging import merge
 
 if TYPE_CHECKING:
     from pilehit.gui.window import Window
+
+FIRST_LOOK_MS = 200  # left to the first view before the others are imported
 
 
 class Files:
@@ -115,7 +119,13 @@ class Files:
             worker.finished.connect(lambda _: then())
 
     def _show(self, session: Session) -> None:
-        self.window.show_session(session).run("", load_views(VIEWS))
+        document = self.window.show_session(session)
+        job = load_views(VIEWS)
+        QTimer.singleShot(
+            FIRST_LOOK_MS,
+            document,
+            lambda: document.run("", job, lambda _: exempt_code_from_collection()),
+        )
 
     def _refused(self, path: Path, error: BaseException) -> None:
         if not (isinstance(error, SessionReadOnly) and path.exists()):

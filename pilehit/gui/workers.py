@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import closing
 from enum import Enum, auto
+from functools import cache
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
@@ -15,7 +16,7 @@ from pilehit.engine.jobs import Job, Progress
 
 POLL_MS = 10
 # Painting takes the GIL back hundreds of times, and beside a busy job waits this long each time.
-SWITCH_INTERVAL_S = 0.0001
+SWITCH_INTERVAL_S = 0.00005
 
 
 class Outcome(Enum):
@@ -143,6 +144,12 @@ class Workers(QObject):
         _collect_garbage()
         if not self.running:
             self._timer.stop()
+
+
+@cache
+def exempt_code_from_collection() -> None:
+    """Call when all is imported. Else each full collection walks every module, for 100 ms."""
+    gc.freeze()
 
 
 def _collect_garbage() -> None:

@@ -16,9 +16,19 @@ from pilehit.engine.signals.levels import is_calibrated, threshold_v
 from pilehit.engine.signals.spectra import band_pass
 from pilehit.engine.strikes import Hit, Strike
 
-Band = tuple[float, float]  # in Hz
-FULL_BAND: Band = (0.0, math.inf)
 OUTLINE_COLUMNS = 8192
+
+
+@dataclass(frozen=True)
+class Lens:
+    """What part of a strike to look at. It changes nothing that is saved or learnt."""
+
+    low_hz: float = 0.0
+    high_hz: float = math.inf
+    channels: tuple[int, ...] = ()  # none for all
+
+
+CLEAR = Lens()
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,10 +40,10 @@ class Trace:
     peak: float
 
     @classmethod
-    def of(cls, hit: Hit, sensor: Sensor, zero_s: float, band: Band) -> "Trace":
+    def of(cls, hit: Hit, sensor: Sensor, zero_s: float, lens: Lens) -> "Trace":
         volts = hit.volts(sensor)
-        if band != FULL_BAND:
-            volts = band_pass(volts, hit.rate_hz, *band)
+        if lens.low_hz or lens.high_hz < math.inf:
+            volts = band_pass(volts, hit.rate_hz, lens.low_hz, lens.high_hz)
         return cls.of_values(volts, hit.rate_hz, hit.start_s - zero_s)
 
     @classmethod
@@ -80,16 +90,15 @@ class Lane:
         return max((trace.peak for trace in self.traces + self.behind), default=0.0)
 
 
-def lanes_of(
-    strike: Strike, setup: Setup, band: Band = FULL_BAND, only: int | None = None
-) -> list[Lane]:
+def lanes_of(strike: Strike, setup: Setup, lens: Lens = CLEAR) -> list[Lane]:
     """A lane for each channel that recorded, on one time axis from the strike's first sample."""
     zero_s = min(map(start_of, strike.hits), default=0.0)
     lanes = []
-    for channel in sorted({hit.channel for hit in strike.hits if only in (None, hit.channel)}):
+    recorded = {hit.channel for hit in strike.hits}
+    for channel in sorted(recorded.intersection(lens.channels or recorded)):
         sensor = setup.sensor(channel)
         hits = sorted((hit for hit in strike.hits if hit.channel == channel), key=start_of)
-        traces = tuple(Trace.of(hit, sensor, zero_s, band) for hit in hits if hit.samples.size)
+        traces = tuple(Trace.of(hit, sensor, zero_s, lens) for hit in hits if hit.samples.size)
         if traces:
             caption = _level(traces[0].peak) if is_calibrated(hits[0], sensor) else ""
             lanes.append(Lane(sensor.title, channel, traces, caption))
@@ -116,10 +125,8 @@ def with_marks(lane: Lane, strike: Strike, setup: Setup) -> Lane:
     )
 
 
-def marked_lanes(
-    strike: Strike, setup: Setup, band: Band = FULL_BAND, only: int | None = None
-) -> list[Lane]:
-    return [with_marks(lane, strike, setup) for lane in lanes_of(strike, setup, band, only)]
+def marked_lanes(strike: Strike, setup: Setup, lens: Lens = CLEAR) -> list[Lane]:
+    return [with_marks(lane, strike, setup) for lane in lanes_of(strike, setup, lens)]
 
 
 def overlaid(lanes: list[Lane], others: list[Lane]) -> list[Lane]:

@@ -1,11 +1,11 @@
 """The drawing of the pile: sensors, points and predictions, to look at and to click."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QImage, QMouseEvent, QPaintEvent, QPixmap
+from PySide6.QtGui import QContextMenuEvent, QImage, QMouseEvent, QPaintEvent, QPixmap, QWheelEvent
 from PySide6.QtWidgets import QMenu, QWidget
 
 from pilehit.engine.labels import Label
@@ -14,11 +14,12 @@ from pilehit.engine.setup import Setup
 from pilehit.gui import theme
 from pilehit.gui.widgets.basics import as_markup, counted
 from pilehit.gui.widgets.images import image_of, offer_to_save
-from pilehit.gui.widgets.pile_layout import Layout
+from pilehit.gui.widgets.pile_layout import DEFAULT_LENGTH_M, Layout
 from pilehit.gui.widgets.pile_painter import LINE_HEIGHT, PilePainter
 from pilehit.gui.widgets.places import Place, Places, describe, thinned
 
 REACH = 8  # pixels within which a click means a mark
+ZOOM_PER_NOTCH = 0.8
 MOST_MARKS = 500  # of one kind; more would only cover each other, so they are thinned evenly
 
 
@@ -43,6 +44,7 @@ class PileDrawing(QWidget):
         self._predictions: Sequence[Prediction] = ()
         self._selection: Sequence[int] = ()
         self._target: Label | None = None
+        self._zoom_m: tuple[float, float] | None = None
         self._hover: Label | None = None
         self._drawn: tuple[Layout, QPixmap] | None = None
         self._marks: list[tuple[QPointF, Place | Prediction]] = []
@@ -57,6 +59,8 @@ class PileDrawing(QWidget):
 
     def show_test(self, setup: Setup, labels: Sequence[Label]) -> None:
         """The pile with its sensors, the plan's points (hollow) and the struck ones (filled)."""
+        if setup.axes != self._setup.axes:
+            self._zoom_m = None
         self._setup = setup
         self.places.update(labels)
         self._redraw()
@@ -96,7 +100,10 @@ class PileDrawing(QWidget):
         places = thinned(list(dict.fromkeys([*planned, *self.places.strikes])), MOST_MARKS)
         predictions = thinned(self._predictions, MOST_MARKS)
         points, predicted = [place.label for place in places], [p.position for p in predictions]
-        layout = Layout(self._setup, points, predicted, QRectF(self.rect()))
+        setup = self._setup
+        if self.offers_places and not setup.pile_height_m:  # else each click would rescale it
+            setup = replace(setup, pile_height_m=DEFAULT_LENGTH_M)
+        layout = Layout(setup, points, predicted, QRectF(self.rect()), self._zoom_m)
         picture = QPixmap(self.size() * ratio)
         picture.setDevicePixelRatio(ratio)
         picture.fill(self.colours.surface)
@@ -116,7 +123,9 @@ class PileDrawing(QWidget):
         in_lanes = sorted({spot.toTuple() for spot, _ in spots})
         gaps = [b[1] - a[1] for a, b in pairwise(in_lanes) if a[0] == b[0]]
         gap = min([*gaps, painter.layout.lane_width])
-        has_room = gap >= LINE_HEIGHT - 4 and painter.layout.lane_width > 34 and len(spots) < 150
+        has_room = (
+            gap >= LINE_HEIGHT - 4 and painter.layout.lane_width > 28 and not painter.layout.level
+        )
         for spot, place in spots:
             painter.point(
                 spot, self.places.counting(place), min(max(gap / 2.6, 2.5), 4.5), has_room
@@ -130,16 +139,16 @@ class PileDrawing(QWidget):
         label = labels[prediction.strike] if prediction.strike < len(labels) else Label()
         aside = QPointF(0 if layout.level else layout.lane_width / 4, 0)
 
-        def spot(**moved: float) -> QPointF | None:
-            found = layout.spot(prediction.position | moved, label.pile, label.side)
-            return None if found is None else found + aside
+        if (middle := layout.spot(prediction.position, label.pile, label.side)) is None:
+            return None
 
-        if (middle := spot()) is not None:
-            low, high = prediction.low, prediction.high
-            ends = [(spot(**{name: low[name]}), spot(**{name: high[name]})) for name in low]
-            bars = [QLineF(a, b) for a, b in ends if a is not None and b is not None]
-            painter.prediction(middle, bars, self.spot(label), bold)
-        return middle
+        def end(bound: Position, name: str) -> QPointF:
+            position = prediction.position | {name: bound[name]}
+            return layout.nearest_spot(position, label.pile, label.side) + aside
+
+        bars = [QLineF(end(prediction.low, n), end(prediction.high, n)) for n in prediction.low]
+        painter.prediction(middle + aside, bars, self.spot(label), bold)
+        return middle + aside
 
     def paintEvent(self, event: QPaintEvent) -> None:
         layout, picture = self._backdrop()
@@ -184,6 +193,16 @@ class PileDrawing(QWidget):
             self.setToolTip(counted(self.places.counting(mark), "strike") if mark else "")
         self.update()
 
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        layout = self._backdrop()[0]
+        if not layout.level:
+            factor = ZOOM_PER_NOTCH ** (event.angleDelta().y() / 120)
+            self._zoom(layout.upright.zoomed(event.position().y(), factor))
+
+    def _zoom(self, stretch_m: tuple[float, float] | None) -> None:
+        self._zoom_m = stretch_m
+        self._redraw()
+
     def leaveEvent(self, event: QEvent) -> None:
         self._hover = None
         self.update()
@@ -202,5 +221,6 @@ class PileDrawing(QWidget):
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addAction("Show all", lambda: self._zoom(None))
         offer_to_save(menu, self)
         menu.popup(event.globalPos())

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 
 from pilehit.engine.labels import Label
 from pilehit.engine.positions import Axis, Position
@@ -13,7 +13,7 @@ from pilehit.gui.widgets.places import axes_of
 
 DEFAULT_LENGTH_M = 10.0
 ALONG_PILE = ("height", "depth")
-LANE_WIDTH, PILE_GAP, TICK_SPACING = 54, 14, 46
+LANE_WIDTH, PILE_GAP, TICK_SPACING, THINNEST_PLAN = 54, 14, 46, 90
 LEFT, TOP, RIGHT, BOTTOM = 50, 54, 58, 28  # margins for the ruler, the names and the sensors
 
 
@@ -28,6 +28,17 @@ class Scale:
     def pixel(self, metres: float) -> float:
         share = (metres - self.low_m) / (self.high_m - self.low_m)
         return self.low_px + min(max(share, 0), 1) * (self.high_px - self.low_px)
+
+    def shows(self, position: Position) -> bool:
+        return self.low_m <= position.get(self.axis.name, math.nan) <= self.high_m
+
+    def zoomed(self, pixel: float, factor: float) -> tuple[float, float]:
+        """The ends of a stretch that is `factor` times as long, with `pixel` staying put."""
+        pivot = self.metres(pixel)
+        factor = min(
+            max(factor, 0.01 / (self.high_m - self.low_m)), 1e5 / (self.high_m - self.low_m)
+        )
+        return pivot + (self.low_m - pivot) * factor, pivot + (self.high_m - pivot) * factor
 
     def metres(self, pixel: float) -> float:
         """The round number nearest to a pixel."""
@@ -53,7 +64,12 @@ class Layout:
     """One coordinate runs upright, with a lane for each pile and side. Two make a plan."""
 
     def __init__(
-        self, setup: Setup, points: Sequence[Label], others: Sequence[Position], size: QRectF
+        self,
+        setup: Setup,
+        points: Sequence[Label],
+        others: Sequence[Position],
+        size: QRectF,
+        zoom_m: tuple[float, float] | None,
     ) -> None:
         axes = axes_of(setup)
         upright = next((a for a in axes if a.name in ALONG_PILE), axes[min(1, len(axes) - 1)])
@@ -67,16 +83,25 @@ class Layout:
         self.body_m = _extent(
             upright, struck, (0, setup.pile_height_m or 0) if self.is_pile else ()
         )
+        reach = zoom_m or _extent(upright, positions, self.body_m if self.is_pile else ())
+        across = _extent(level, positions, ()) if level else reach
+        if level:
+            self._keep_proportions((across[1] - across[0]) / (reach[1] - reach[0]))
         ends = self.frame.bottom(), self.frame.top()
-        reach = _extent(upright, positions, self.body_m if self.is_pile else ())
         self.upright = Scale(upright, *reach, *(ends[::-1] if upright.name == "depth" else ends))
-        self.level = level and Scale(
-            level, *_extent(level, positions, ()), self.frame.left(), self.frame.right()
-        )
+        self.level = level and Scale(level, *across, self.frame.left(), self.frame.right())
         self.lanes: dict[tuple[str, str], float] = {}  # pile and side -> the lane's middle
         self.lane_width = float(LANE_WIDTH)
         if not level:
             self._lay_lanes(sorted({(point.pile, point.side) for point in points}) or [("", "")])
+
+    def _keep_proportions(self, width_per_height: float) -> None:
+        """A plan is to scale, unless that would make it too thin to click in."""
+        room = self.frame.size()
+        size = QSizeF(width_per_height, 1).scaled(room, Qt.AspectRatioMode.KeepAspectRatio)
+        size = size.expandedTo(QSizeF(THINNEST_PLAN, THINNEST_PLAN)).boundedTo(room)
+        self.frame = QRectF(self.frame.topLeft(), size)
+        self.frame.translate((room.width() - size.width()) / 2, 0)
 
     def _lay_lanes(self, lanes: list[tuple[str, str]]) -> None:
         piles = list(dict.fromkeys(pile for pile, _ in lanes))
@@ -97,10 +122,12 @@ class Layout:
         return outlines
 
     def spot(self, position: Position, pile: str = "", side: str = "") -> QPointF | None:
-        """None where the position lacks a drawn coordinate. An unknown side is drawn midway."""
-        scales = [self.upright, self.level] if self.level else [self.upright]
-        if not all(math.isfinite(position.get(scale.axis.name, math.nan)) for scale in scales):
-            return None
+        """None for a position that is out of sight or lacks a drawn coordinate."""
+        is_shown = self.upright.shows(position) and (not self.level or self.level.shows(position))
+        return self.nearest_spot(position, pile, side) if is_shown else None
+
+    def nearest_spot(self, position: Position, pile: str, side: str) -> QPointF:
+        """What lies out of sight is put on the edge, and an unknown side midway."""
         y = self.upright.pixel(position[self.upright.axis.name])
         if self.level:
             return QPointF(self.level.pixel(position[self.level.axis.name]), y)
@@ -126,8 +153,5 @@ def _extent(
     values = [*also, *(position.get(axis.name, math.nan) for position in positions)]
     values = [value for value in values if math.isfinite(value)] or [0.0]
     low, high = min(values), max(values)
-    return (
-        (low, high)
-        if high - low > 1e-9 * (1 + abs(low))
-        else (low, low + max(DEFAULT_LENGTH_M, abs(low)))
-    )
+    is_one_value = high - low <= 1e-9 * (1 + abs(low))
+    return low, low + max(DEFAULT_LENGTH_M, abs(low)) if is_one_value else high

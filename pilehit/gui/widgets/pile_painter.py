@@ -25,11 +25,11 @@ class PilePainter(QPainter):
 
     def rulers(self, setup: Setup, width: int) -> None:
         layout, colours, frame = self.layout, self.colours, self.layout.frame
-        right = frame.right() if layout.level else width - 8
+        left, right = frame.left(), frame.right() if layout.level else width - 8
         self.write(layout.upright.axis.title, 8, 14, width - 16, Align.AlignLeft, colours.text)
         for y, text in layout.upright.ticks():
-            self.stroke(QLineF(LEFT - 4, y, right, y), colours.grid)
-            self.write(text, 0, y, LEFT - 8, Align.AlignRight)
+            self.stroke(QLineF(left - 4, y, right, y), colours.grid)
+            self.write(text, left - LEFT, y, LEFT - 10, Align.AlignRight)
         footer = ["Simulated"] if setup.simulated else []
         if layout.level:
             for x, text in layout.level.ticks():
@@ -76,12 +76,12 @@ class PilePainter(QPainter):
             self.write(text, spot.x() + 7, spot.y(), 50, Align.AlignLeft, self.colours.good)
 
     def point(self, spot: QPointF, strikes: int, radius: float, has_room: bool) -> None:
-        """Filled once it has been struck, with the count beside it."""
+        """Filled once it has been struck, with the count beside it if several times."""
         self.setPen(QPen(QColor(self.colours.accent), 1.3))
         self.setBrush(QColor(self.colours.accent if strikes else self.colours.surface))
         self.drawEllipse(spot, radius, radius)
-        if strikes and has_room:
-            self.write(str(strikes), spot.x() - 27, spot.y(), 20, Align.AlignRight)
+        if strikes > 1 and has_room:
+            self.write(str(strikes), spot.x() - 26, spot.y(), 20, Align.AlignRight)
 
     def prediction(
         self, spot: QPointF, bars: Iterable[QLineF], actual: QPointF | None, bold: bool

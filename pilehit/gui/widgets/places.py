@@ -1,8 +1,8 @@
 """The places that labels name, and which strikes landed at each."""
 
 import operator
-from collections.abc import Sequence
-from itertools import compress, count
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress, count, groupby
 from typing import NamedTuple
 
 from pilehit.engine.jobs import T
@@ -11,6 +11,7 @@ from pilehit.engine.positions import COORDINATES, Axis, Position
 from pilehit.engine.setup import Setup
 
 DEFAULT_AXES = (Axis("height", "cm"),)
+_whereabouts = operator.attrgetter("pile", "side", "position", "point")
 
 
 class Place(NamedTuple):
@@ -34,25 +35,40 @@ class Places:
     def __init__(self) -> None:
         self.labels: Sequence[Label] = ()
         self.strikes: dict[Place, set[int]] = {}
+        self._excluded: set[int] = set()
 
     def update(self, labels: Sequence[Label]) -> None:
         if len(labels) < len(self.labels):
             self.labels, self.strikes = (), {}
-        changed = list(compress(count(), map(operator.is_not, labels, self.labels)))
-        for strike in changed:
-            if self.labels[strike].position:
-                place = Place.of(self.labels[strike])
-                self.strikes[place].remove(strike)
-                if not self.strikes[place]:
-                    del self.strikes[place]
-        for strike in [*changed, *range(len(self.labels), len(labels))]:
-            if labels[strike].position:
-                self.strikes.setdefault(Place.of(labels[strike]), set()).add(strike)
+        old = self.labels
+        edited = compress(count(), map(operator.is_not, labels, old))
+        moved = [
+            strike for strike in edited if _whereabouts(labels[strike]) != _whereabouts(old[strike])
+        ]
+        for place, strikes in _runs(old, moved):
+            self.strikes[place].difference_update(strikes)
+            if not self.strikes[place]:
+                del self.strikes[place]
+        for place, strikes in _runs(labels, [*moved, *range(len(old), len(labels))]):
+            self.strikes.setdefault(place, set()).update(strikes)
         self.labels = labels
+        self._excluded = set(compress(count(), map(operator.attrgetter("excluded"), labels)))
 
     def counting(self, place: Place) -> int:
         """How many strikes at a place are not excluded."""
-        return sum(not self.labels[strike].excluded for strike in self.strikes.get(place, ()))
+        return len(self.strikes.get(place, set()) - self._excluded)
+
+
+def _runs(labels: Sequence[Label], strikes: list[int]) -> Iterator[tuple[Place, Iterator[int]]]:
+    """Strikes that follow each other mostly share their place, which is then made once."""
+    for (pile, side, position, point), run in groupby(strikes, lambda s: _whereabouts(labels[s])):
+        if position:
+            yield Place(pile, side, frozenset(position.items()), point), run
+
+
+def distinct(labels: Iterable[Label]) -> list[Label]:
+    """Each object once. Strikes that were labelled alike mostly share one."""
+    return list({id(label): label for label in labels}.values())
 
 
 def axes_of(setup: Setup) -> tuple[Axis, ...]:

@@ -8,12 +8,13 @@ from pilehit.engine.jobs import Job, Progress
 from pilehit.gui.document import Document, Topic
 from pilehit.gui.view import View
 from pilehit.gui.widgets.basics import column
-from pilehit.gui.widgets.lanes import FULL_BAND, Band, Lane, lanes_of, with_marks
+from pilehit.gui.widgets.lanes import CLEAR, Lane, Lens, lanes_of, with_marks
 from pilehit.gui.widgets.waveforms import Waveforms
 from pilehit.gui.workers import Worker
 from pilehit.io.session import Session
 
 NO_STRIKE = "Select a strike to see its waveforms."
+NOT_HEARD = "There is nothing to show of this strike for these sensors."
 NO_WAVEFORMS = "This strike is a row of ready-made features, and has no waveforms."
 
 
@@ -23,7 +24,7 @@ class SelectedWaveforms(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.strike: int | None = None  # the one on the screen
-        self.band = FULL_BAND
+        self.lens = CLEAR
         self.neighbours: Callable[[int], Sequence[int]] = lambda strike: (strike + 1, strike - 1)
         self.plot = Waveforms()
         self.plot.arrivals_movable = document.session.writable
@@ -32,8 +33,8 @@ class SelectedWaveforms(View):
         self._ready: dict[int, list[Lane]] = {}
         self._reading: tuple[int, Worker] | None = None
 
-    def set_band(self, band: Band) -> None:
-        self.band = band
+    def set_lens(self, lens: Lens) -> None:
+        self.lens = lens
         self.invalidate()
 
     def refresh(self, changed: Topic) -> None:
@@ -74,7 +75,7 @@ class SelectedWaveforms(View):
             self._reading = None
             self._read_next()
 
-        job = _prepare(self.document.session, strike, self.band)
+        job = _prepare(self.document.session, strike, self.lens)
         worker = self.document.run("", job, keep, lambda step: show(step.detail))
         worker.failed.connect(lambda _: keep([]))
         worker.ended.connect(go_on)
@@ -83,7 +84,7 @@ class SelectedWaveforms(View):
     def _show(self, strike: int | None, lanes: list[Lane]) -> None:
         self.strike = strike
         has_hits = strike is not None and not lanes and self.document.session.hit_counts[strike]
-        message = "This strike could not be read." if has_hits else NO_WAVEFORMS
+        message = NOT_HEARD if has_hits else NO_WAVEFORMS
         self.plot.show_lanes(lanes, NO_STRIKE if strike is None else message)
 
     def _correct(self, channel: int, time_s: float) -> None:
@@ -94,9 +95,9 @@ class SelectedWaveforms(View):
                 self.refresh(Topic.ARRIVALS)
 
 
-def _prepare(session: Session, index: int, band: Band) -> Job[list[Lane]]:
+def _prepare(session: Session, index: int, lens: Lens) -> Job[list[Lane]]:
     strike, setup = session.strikes[index], session.setup
-    lanes = lanes_of(strike, setup, band)
+    lanes = lanes_of(strike, setup, lens)
     yield Progress(None, detail=lanes)
     marked = []
     for lane in lanes:

@@ -1,20 +1,20 @@
 """The base of every table: it sorts, copies, and saves as CSV or xlsx by right click."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence, QResizeEvent
+from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QMenu, QTableView, QWidget
 
 from pilehit.engine.arrays import Ints
-from pilehit.engine.jobs import Job, Progress, finish
+from pilehit.engine.jobs import Job, T, finish
 from pilehit.gui.view import View
 from pilehit.gui.widgets import dialogs
-from pilehit.gui.widgets.table_model import Column, TableModel, in_order
+from pilehit.gui.widgets.table_model import Column, TableModel, as_clipboard_text, in_order, save
+from pilehit.gui.workers import call
 
 MEASURED_LINES = 30
 CELL_PADDING = 18
@@ -161,6 +161,9 @@ class Table(QTableView):
         for place, width in enumerate(widths):
             self.setColumnWidth(place, int(width))
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)  # from here the GIL is taken once, and not for every cell
+
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._share_width()
@@ -182,27 +185,23 @@ class Table(QTableView):
 
     def copy(self) -> None:
         """Put the header and the selected rows, or all, on the clipboard for a spreadsheet."""
-        rows, columns = self.cells.rows, self.cells.columns
+        rows = self.cells.rows
         chosen = rows[np.isin(rows, self._selected)] if len(self._selected) else rows
-        lines = [[column.heading for column in columns]]
-        lines += [[column.text(row) for column in columns] for row in chosen.tolist()]
-        QApplication.clipboard().setText("".join("\t".join(line) + "\n" for line in lines))
+        job = call(as_clipboard_text, self.cells.columns, chosen.tolist())
+        self._run("Copying", job, lambda text: QApplication.clipboard().setText(text))
 
     def save_as(self) -> None:
         name = self.accessibleName()
         if path := dialogs.ask_save(self, "Save table", name, dialogs.TABLES_TO_WRITE):
-            job = _save(path, self.cells.columns, self.cells.rows.tolist())
-            owner: QWidget | None = self
-            while owner and not isinstance(owner, View):
-                owner = owner.parentWidget()
-            if isinstance(owner, View):
-                owner.document.run(f"Saving {path.name}", job)
-            else:
-                finish(job)
+            job = call(save, path, self.cells.columns, self.cells.rows.tolist())
+            self._run(f"Saving {path.name}", job, lambda _: None)
 
-
-def _save(path: Path, columns: Sequence[Column], rows: Iterable[int]) -> Job[None]:
-    from pilehit.io.tables.writing import write_table
-
-    yield Progress(None)
-    write_table(path, [c.heading for c in columns], ([c.value(r) for c in columns] for r in rows))
+    def _run(self, title: str, job: Job[T], on_finished: Callable[[T], object]) -> None:
+        """Beside the window, unless the table is one of the small ones outside any view."""
+        owner: QWidget | None = self
+        while owner and not isinstance(owner, View):
+            owner = owner.parentWidget()
+        if isinstance(owner, View):
+            owner.document.run(title, job, on_finished)
+        else:
+            on_finished(finish(job))

@@ -1,9 +1,12 @@
 """A table model that asks for a cell only when it is drawn."""
 
+import csv
+import io
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -14,6 +17,8 @@ from pilehit.engine.arrays import Ints
 from pilehit.engine.ordering import natural_key
 from pilehit.gui import theme
 from pilehit.gui.widgets.basics import as_markup
+from pilehit.io.tables.writing import _csv_cell as csv_cell
+from pilehit.io.tables.writing import write_table
 
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
@@ -101,6 +106,18 @@ class TableModel(QAbstractTableModel):
         if column.edit and value.strip() != column.text(row):
             column.edit(row, value.strip())
         return True
+
+
+def save(path: Path, columns: Sequence[Column], rows: Sequence[int]) -> None:
+    write_table(path, [c.heading for c in columns], ([c.value(r) for c in columns] for r in rows))
+
+
+def as_clipboard_text(columns: Sequence[Column], rows: Sequence[int]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, delimiter="\t", lineterminator="\n")
+    writer.writerow([column.heading for column in columns])
+    writer.writerows([csv_cell(column.value(row)) for column in columns] for row in rows)
+    return text.getvalue()
 
 
 def in_order(rows: Ints, column: Column, descending: bool) -> Ints:

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter
@@ -14,6 +15,8 @@ from pilehit.gui.widgets.plot import Plot, polygon
 
 GUTTER = 84  # for the lanes' names
 FILL = 0.46  # of a lane's height, on either side of its middle
+ROOMY = 20  # a lower lane leaves its threshold out
+SMOOTH_LENGTH = 6  # in widths: a longer line would take too long to draw with soft edges
 REACH = 6  # pixels within which the mouse takes hold of an arrival
 Align = Qt.AlignmentFlag
 
@@ -135,7 +138,7 @@ class Waveforms(Plot):
             painter.setPen(pg.mkPen(colour))
             for trace in traces:
                 self._paint_trace(painter, box, trace, per_volt)
-        if lane.threshold_v and lane.threshold_v * per_volt < box.height() / 2:
+        if lane.threshold_v and lane.threshold_v <= lane.peak / (2 * FILL) and box.height() > ROOMY:
             painter.setPen(pg.mkPen(self.colours.good, style=Qt.PenStyle.DashLine))
             y = middle - lane.threshold_v * per_volt
             painter.drawLine(QLineF(box.left(), y, box.right(), y))
@@ -155,9 +158,10 @@ class Waveforms(Plot):
         columns = max(int(box.width() * self.devicePixelRatioF()), 1)
         times_s, volts = trace.between(from_s, to_s, columns)
         x = box.left() + (times_s - from_s) * (box.width() / (to_s - from_s))
-        line = polygon(x, box.center().y() - volts * per_volt)
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(volts) < columns)
-        painter.drawPolyline(line)
+        y = box.center().y() - volts * per_volt
+        is_short = np.abs(np.diff(y)).sum() < SMOOTH_LENGTH * box.width() and box.height() > ROOMY
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, bool(is_short))
+        painter.drawPolyline(polygon(x, y))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
 
     def _paint_cursors(self, painter: QPainter, frame: QRectF) -> None:

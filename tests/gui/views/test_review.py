@@ -109,13 +109,20 @@ def test_zoom_stays_from_strike_to_strike(review, qtbot, settle):
 def test_the_band_pass_changes_the_view_and_not_the_parameters(review_of, tab, qtbot, settle):
     review = review_of([tones(1000, 20_000)])
     assert tab(review, "Spectrum").plot.lanes[0].caption == "1 kHz"
-    qtbot.keyClicks(review.low, "10000")
-    qtbot.keyClick(review.low, Qt.Key.Key_Return)
+    qtbot.keyClicks(review.lens.low, "10000")
+    qtbot.keyClick(review.lens.low, Qt.Key.Key_Return)
     assert tab(review, "Spectrum").plot.lanes[0].caption == "20 kHz"
     tab(review, "Waveforms")
     assert review.waveforms.plot.lanes[0].traces[0].volts[500:-500].max() < 0.16
     assert column(review.parameters.table, "Peak frequency (kHz)") == [1]
     assert review.parameters.footnote.isVisible()
+
+
+def test_one_group_of_sensors_can_be_shown_alone(review, qtbot, settle):
+    qtbot.keyClick(review.lens.sensors, Qt.Key.Key_Down)
+    settle()
+    assert [lane.channel for lane in review.waveforms.plot.lanes] == [1, 2, 3]
+    assert column(review.parameters.table, "Sensor") == ["S1", "S2", "S3"]
 
 
 def test_the_spectrogram_is_brightest_at_the_tone(review_of, tab):

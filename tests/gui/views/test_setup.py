@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
@@ -60,7 +62,8 @@ def test_an_impossible_length_is_refused(view, qtbot, window):
 
 def test_the_preset_is_one_step_of_undo(blank, qtbot, window):
     qtbot.mouseClick(blank.description.preset, LEFT)
-    assert setup_of(blank) == PAPER_SETUP
+    grid = tuple(step for step in setup_of(blank).plan if not step.is_check)
+    assert replace(setup_of(blank), plan=grid) == PAPER_SETUP
     window.trigger("undo")
     assert blank.description.fields["datum"].text() == ""
     assert blank.sensors.empty.isVisible()

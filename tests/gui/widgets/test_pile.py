@@ -1,6 +1,7 @@
 import pytest
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QImage
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtGui import QImage, QWheelEvent
+from PySide6.QtWidgets import QApplication
 
 from pilehit.engine.labels import Label
 from pilehit.engine.positions import Axis
@@ -58,6 +59,16 @@ def test_a_click_on_a_prediction_gives_its_strike(draw, qtbot):
     pile = draw(["x", "y"], [at(x=0.0, y=0.0), at(x=4.0, y=2.0), Label()])
     pile.show_predictions([Prediction(2, {"x": 2.0, "y": 1.0}, {"x": 1.0}, {"x": 3.0})])
     assert clicked(qtbot, pile, pile.spot(at(x=2.0, y=1.0)), pile.strikes_clicked) == [2]
+
+
+def test_the_wheel_zooms_and_hides_what_is_out_of_sight(draw):
+    near, far = at(height=1.0), at(height=30.0)
+    pile = draw(["height"], [near, at(height=1.1), far])
+    spot, none = pile.spot(near), Qt.KeyboardModifier.NoModifier
+    turn = QPoint(), QPoint(0, 1200), Qt.MouseButton.NoButton, none, Qt.ScrollPhase.NoScrollPhase
+    QApplication.sendEvent(pile, QWheelEvent(spot, spot, *turn, False))
+    assert pile.spot(near).y() - pile.spot(at(height=1.1)).y() > 10
+    assert pile.spot(far) is None
 
 
 def test_a_lone_point_and_a_label_of_another_kind_are_no_trouble(draw):

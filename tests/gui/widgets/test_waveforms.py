@@ -34,8 +34,8 @@ def test_a_one_sample_peak_reaches_the_screen(qtbot):
     near_tip = QPoint(
         round(plot.pixel(0.123457)), round(lane.center().y() - 0.95 * FILL * lane.height())
     )
-    around = [picture.pixelColor(near_tip + QPoint(dx, 0)).name() for dx in range(-3, 4)]
-    assert plot.colours.accent in around
+    around = [picture.pixelColor(near_tip + QPoint(dx, 0)).lightness() for dx in range(-3, 4)]
+    assert min(around) < 150
 
 
 def test_channels_that_triggered_apart_share_one_clock():

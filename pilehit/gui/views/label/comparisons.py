@@ -9,7 +9,7 @@ from pilehit.gui.document import Document, Topic
 from pilehit.gui.views.label.panel import StrikePanel
 from pilehit.gui.widgets.basics import clipped_label, column, counted, row
 from pilehit.gui.widgets.fields import coordinate
-from pilehit.gui.widgets.lanes import Band, Lane, marked_lanes, overlaid
+from pilehit.gui.widgets.lanes import Lane, Lens, marked_lanes, overlaid
 from pilehit.gui.widgets.places import Place, axes_of, thinned
 from pilehit.gui.widgets.waveforms import Waveforms
 from pilehit.io.session import Session
@@ -40,7 +40,7 @@ class Repeats(ComparisonPanel):
         super().__init__(document, one_sensor=False)
 
     def work(self, strike: int) -> Job[Comparison]:
-        return _repeats(self.session, self.document.selection, self.band)
+        return _repeats(self.session, self.document.selection, self.lens)
 
 
 class Waterfall(ComparisonPanel):
@@ -49,10 +49,10 @@ class Waterfall(ComparisonPanel):
 
     def work(self, strike: int) -> Job[Comparison]:
         assert self.sensor
-        return _waterfall(self.session, strike, self.sensor.value, self.band)
+        return _waterfall(self.session, strike, self.sensor.value, self.lens)
 
 
-def _repeats(session: Session, selection: Sequence[int], band: Band) -> Job[Comparison]:
+def _repeats(session: Session, selection: Sequence[int], lens: Lens) -> Job[Comparison]:
     """Behind one strike lie the others of its point or state; behind several, each other."""
     labels, strike, others = session.labels, selection[0], selection[1:]
     whose = "selected"
@@ -62,16 +62,16 @@ def _repeats(session: Session, selection: Sequence[int], band: Band) -> Job[Comp
         others = [s for s in alike if s != strike and not labels[s].excluded]
     if not others:
         return [], "No other strike has this label. Select several strikes to overlay them."
-    lanes = marked_lanes(session.strikes[strike], session.setup, band)
+    lanes = marked_lanes(session.strikes[strike], session.setup, lens)
     others = thinned(others, MOST_REPEATS)
     for other in others:
         yield Progress(None)
-        lanes = overlaid(lanes, marked_lanes(session.strikes[other], session.setup, band))
+        lanes = overlaid(lanes, marked_lanes(session.strikes[other], session.setup, lens))
     behind = counted(len(others), "other")
     return lanes, f"Strike {strike + 1} in front of {behind} {whose}, lined up by arrival."
 
 
-def _waterfall(session: Session, strike: int, channel: int, band: Band) -> Job[Comparison]:
+def _waterfall(session: Session, strike: int, channel: int, lens: Lens) -> Job[Comparison]:
     """One strike for each level, from the selected strike's pile and, if it can be, side."""
     labels, setup = session.labels, session.setup
     axis, model = axes_of(setup)[0], labels[strike]
@@ -89,7 +89,9 @@ def _waterfall(session: Session, strike: int, channel: int, band: Band) -> Job[C
     lanes = []
     for level in thinned(sorted(levels, reverse=axis.name != "depth"), MOST_LEVELS):
         yield Progress(None)
-        found = marked_lanes(session.strikes[levels[level]], setup, band, channel)
+        found = marked_lanes(
+            session.strikes[levels[level]], setup, replace(lens, channels=(channel,))
+        )
         lanes += [replace(lane, name=f"{level:g} {axis.unit}", threshold_v=None) for lane in found]
     if not lanes:
         return [], f"Label strikes with their {axis.name} to see how the waveform changes with it."

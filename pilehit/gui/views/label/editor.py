@@ -16,7 +16,7 @@ from pilehit.gui.view import View
 from pilehit.gui.views.label.labeller import TEXT_TITLES, Labeller
 from pilehit.gui.widgets.basics import card, clipped_label, column, counted, row, text_label
 from pilehit.gui.widgets.fields import Field, coordinate, number_text
-from pilehit.gui.widgets.places import axes_of
+from pilehit.gui.widgets.places import axes_of, distinct
 
 SUGGESTED = ("point", "state", "setup")
 ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
@@ -86,8 +86,7 @@ class LabelEditor(View):
             for field in self.fields.values():
                 field.commit()  # to the strikes for which it was typed
         self._strikes = self.document.selection
-        chosen = list(map(session.labels.__getitem__, self._strikes))
-        labels = list(dict(zip(map(id, chosen), chosen, strict=True)).values())
+        labels = distinct(map(session.labels.__getitem__, self._strikes))
         for name in (*TEXT_TITLES, *self._axes):
             field, common = self.fields[name], self._common(name, labels)
             field.setEnabled(bool(labels))

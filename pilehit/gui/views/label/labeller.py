@@ -12,7 +12,7 @@ from pilehit.engine.positions import Axis
 from pilehit.gui.document import MANY_LABELS, Document
 from pilehit.gui.widgets.basics import counted
 from pilehit.gui.widgets.fields import typed_coordinate
-from pilehit.gui.widgets.places import Place, axes_of, describe
+from pilehit.gui.widgets.places import Place, axes_of, describe, distinct
 
 Strikes = Sequence[int]
 TEXT_TITLES = {
@@ -102,7 +102,9 @@ class Labeller:
 
         def change() -> Change:
             old, setup = session.labels, session.setup
-            new = {s: label for s in strikes if (label := alter(old[s])) != old[s]}
+            pairs = ((label, alter(label)) for label in distinct(old[s] for s in strikes))
+            altered = {id(before): after for before, after in pairs if after != before}
+            new = {s: altered[id(old[s])] for s in strikes if id(old[s]) in altered}
             needs_axes = not setup.axes and any(label.position for label in new.values())
             return Change(new, replace(setup, axes=axes_of(setup)) if needs_axes else None)
 

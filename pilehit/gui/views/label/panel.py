@@ -6,7 +6,7 @@ from pilehit.engine.jobs import Job
 from pilehit.gui.document import Document, Topic
 from pilehit.gui.view import View
 from pilehit.gui.widgets.fields import Choice, sensor_entries
-from pilehit.gui.widgets.lanes import FULL_BAND, Band
+from pilehit.gui.widgets.lanes import CLEAR, Lens
 from pilehit.gui.workers import Worker
 
 
@@ -18,7 +18,7 @@ class StrikePanel(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.session = document.session
-        self.band = FULL_BAND
+        self.lens = CLEAR
         self.sensor: Choice | None = None  # for a panel that shows one sensor
         self._worker: Worker | None = None
         self._is_outdated = False
@@ -35,8 +35,8 @@ class StrikePanel(View):
         self.sensor = Choice("Sensor", self.invalidate)
         return self.sensor
 
-    def set_band(self, band: Band) -> None:
-        self.band = band
+    def set_lens(self, lens: Lens) -> None:
+        self.lens = lens
         self.invalidate()
 
     def refresh(self, changed: Topic) -> None:

@@ -54,7 +54,7 @@ class KeyParameters(StrikePanel):
         self.show_result(None)
 
     def work(self, strike: int) -> Job[Rows]:
-        return _key_rows(self.session, strike)
+        return _key_rows(self.session, strike, self.lens.channels)
 
     def show_result(self, result: Rows | None) -> None:
         rows = result or []
@@ -68,9 +68,10 @@ class KeyParameters(StrikePanel):
         self.footnote.setVisible(any(name.endswith(" *") for name, _ in rows))
 
 
-def _key_rows(session: Session, index: int) -> Job[Rows]:
+def _key_rows(session: Session, index: int, channels: tuple[int, ...]) -> Job[Rows]:
     strike, setup, rows = session.strikes[index], session.setup, []
-    for hit in sorted(strike.hits, key=lambda hit: (hit.channel, hit.start_s)):
+    hits = (hit for hit in strike.hits if hit.channel in channels or not channels)
+    for hit in sorted(hits, key=lambda hit: (hit.channel, hit.start_s)):
         yield Progress(None)
         sensor = setup.sensor(hit.channel)
         name = sensor.title + ("" if is_calibrated(hit, sensor) else " *")

@@ -1,23 +1,21 @@
 """The ways to look at what was recorded, each on its own tab."""
 
-import math
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSplitter, QWidget
 
 from pilehit.engine.edits import Arrival, Change
-from pilehit.engine.errors import UserError
 from pilehit.gui.document import Document, Topic
 from pilehit.gui.view import View
 from pilehit.gui.views.label.all_hits import AllHits
 from pilehit.gui.views.label.comparisons import Repeats, Waterfall
+from pilehit.gui.views.label.lens import LensControls
 from pilehit.gui.views.label.panel import StrikePanel
 from pilehit.gui.views.label.parameters import Details, FeaturePanel, KeyParameters
 from pilehit.gui.views.label.spectra import SpectrogramPanel, SpectrumPanel
-from pilehit.gui.widgets.basics import clipped_label, column, holding, row, text_label
-from pilehit.gui.widgets.fields import Field, number_text, typed_number
-from pilehit.gui.widgets.lanes import FULL_BAND
+from pilehit.gui.widgets.basics import column
+from pilehit.gui.widgets.lanes import Lens
 from pilehit.gui.widgets.lazy_tabs import LazyTabs
 from pilehit.gui.widgets.selected_waveforms import SelectedWaveforms
 
@@ -32,8 +30,6 @@ UNFILTERED: dict[str, Callable[[Document], View]] = {
     "Features": FeaturePanel,
     "All hits": AllHits,
 }
-KEY = "Solid: arrival, drag to correct. Dashed: threshold."
-TIP = "Wheel: zoom. Drag: pan. Click: set a cursor. Double click: show all."
 
 
 class Review(View):
@@ -43,20 +39,11 @@ class Review(View):
         super().__init__(document)
         self.waveforms = SelectedWaveforms(document)
         self.parameters = KeyParameters(document)
-        self.low = Field("Lowest frequency", lambda text: self._set_edge(0, text), "0")
-        self.high = Field("Highest frequency", lambda text: self._set_edge(1, text), "highest")
-        for field in (self.low, self.high):
-            field.setFixedWidth(66)
-        self._key = clipped_label(role="muted")
-        self._key.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self._key.setToolTip(TIP)
-        words = [text_label(text, "muted") for text in ("Show only", "to", "Hz")]
-        controls = row(words[0], self.low, words[1], self.high, words[2], self._key)
-        controls.setStretchFactor(self._key, 1)
-        self._band_row = holding(controls)
+        self.lens = LensControls(document)
+        self.lens.changed.connect(self._set_lens)
         self.tabs = LazyTabs(["Waveforms", *FILTERED, *UNFILTERED], self._build)
         self.tabs.currentChanged.connect(self._show_controls)
-        self.setLayout(column(self.tabs, self._band_row))
+        self.setLayout(column(self.tabs, self.lens))
         self.tabs.show_tab("Waveforms")
         self._show_controls()
 
@@ -81,7 +68,7 @@ class Review(View):
             return UNFILTERED[title](self.document)
         if title in FILTERED:
             panel = FILTERED[title](self.document)
-            panel.set_band(self.waveforms.band)
+            panel.set_lens(self.waveforms.lens)
             return panel
         both = QSplitter(Qt.Orientation.Vertical, handleWidth=6)
         both.addWidget(self.waveforms)
@@ -91,18 +78,9 @@ class Review(View):
         return both
 
     def _show_controls(self) -> None:
-        self._band_row.setVisible(self.tabs.title not in UNFILTERED)
-        self._key.setText(KEY if self.tabs.title == "Waveforms" else "")
+        self.lens.setVisible(self.tabs.title not in UNFILTERED)
 
-    def _set_edge(self, edge: int, text: str) -> None:
-        with self.document.reporting():
-            band = list(self.waveforms.band)
-            band[edge] = typed_number(text, "The frequency", low=0) or FULL_BAND[edge]
-            low_hz, high_hz = band
-            if low_hz >= high_hz:
-                raise UserError("The first frequency must lie below the second")
-            self.low.show_value(number_text(low_hz or None))
-            self.high.show_value(number_text(None if math.isinf(high_hz) else high_hz))
-            for panel in [self.waveforms, *self.tabs.built.values()]:
-                if isinstance(panel, StrikePanel | SelectedWaveforms):
-                    panel.set_band((low_hz, high_hz))
+    def _set_lens(self, lens: Lens) -> None:
+        for panel in [self.waveforms, self.parameters, *self.tabs.built.values()]:
+            if isinstance(panel, StrikePanel | SelectedWaveforms):
+                panel.set_lens(lens)

@@ -12,7 +12,7 @@ from pilehit.engine.signals.spectra import spectrogram, spectrum
 from pilehit.gui.document import Document
 from pilehit.gui.views.label.panel import StrikePanel
 from pilehit.gui.widgets.basics import clipped_label, column, row
-from pilehit.gui.widgets.lanes import Band, Lane, Trace, lanes_of
+from pilehit.gui.widgets.lanes import Lane, Lens, Trace, lanes_of
 from pilehit.gui.widgets.plot import Plot
 from pilehit.gui.widgets.waveforms import Waveforms
 from pilehit.io.session import Session
@@ -42,7 +42,7 @@ class SpectrumPanel(StrikePanel):
         self.setLayout(column(self.plot))
 
     def work(self, strike: int) -> Job[tuple[list[Lane], float]]:
-        return _spectra(self.session, strike, self.band)
+        return _spectra(self.session, strike, self.lens)
 
     def show_result(self, result: tuple[list[Lane], float] | None) -> None:
         lanes, top_hz = result or ([], 0)
@@ -52,9 +52,9 @@ class SpectrumPanel(StrikePanel):
             self.plot.plotItem.setXRange(0, 1.3 * top_hz, padding=0)
 
 
-def _spectra(session: Session, strike: int, band: Band) -> Job[tuple[list[Lane], float]]:
+def _spectra(session: Session, strike: int, lens: Lens) -> Job[tuple[list[Lane], float]]:
     lanes, top_hz = [], 0.0
-    for lane in lanes_of(session.strikes[strike], session.setup, band):
+    for lane in lanes_of(session.strikes[strike], session.setup, lens):
         yield Progress(None)
         if not lane.traces or lane.traces[0].volts.size < 2:
             continue
@@ -80,7 +80,7 @@ class SpectrogramPanel(StrikePanel):
 
     def work(self, strike: int) -> Job[Levels | None]:
         assert self.sensor
-        return _levels(self.session, strike, self.sensor.value, self.band)
+        return _levels(self.session, strike, self.sensor.value, self.lens)
 
     def show_result(self, result: Levels | None) -> None:
         if result is None:
@@ -99,9 +99,9 @@ class SpectrogramPanel(StrikePanel):
             self.plot.plotItem.setRange(shown, padding=0)
 
 
-def _levels(session: Session, strike: int, channel: int, band: Band) -> Job[Levels | None]:
+def _levels(session: Session, strike: int, channel: int, lens: Lens) -> Job[Levels | None]:
     yield Progress(None)
-    lanes = lanes_of(session.strikes[strike], session.setup, band, channel)
+    lanes = lanes_of(session.strikes[strike], session.setup, replace(lens, channels=(channel,)))
     if not lanes or not lanes[0].traces:
         return None
     trace = lanes[0].traces[0]

@@ -15,7 +15,7 @@ from pilehit.gui.view import View
 from pilehit.gui.views.label.labeller import TEXT_TITLES, Labeller
 from pilehit.gui.widgets.basics import clipped_label, column, counted, row
 from pilehit.gui.widgets.fields import Choice, coordinate, number_text
-from pilehit.gui.widgets.places import axes_of, has_places
+from pilehit.gui.widgets.places import axes_of, distinct, has_places
 from pilehit.gui.widgets.table import Table
 from pilehit.gui.widgets.table_model import Column
 
@@ -102,7 +102,7 @@ class StrikeTable(View):
             return [
                 editable(TEXT_TITLES[n], attrgetter(n), "", partial(labeller.type_text, name=n))
                 for n in names
-                if any(map(attrgetter(n), labels)) or (n in ("point", "side") and axes)
+                if any(map(attrgetter(n), labels)) or (n == "point" and axes)
             ]
 
         axes = axes_of(session.setup) if has_places(session.setup, labels) else ()
@@ -139,9 +139,9 @@ def _found(
     """A word may be part of any text, or the whole of a strike's number or coordinate."""
     holds = cache(lambda text: word in text.casefold())
     matches: dict[int, bool] = {}
-    for key, label in dict(zip(map(id, labels), labels, strict=True)).items():
+    for label in distinct(labels):
         numbers = (number_text(_coordinate(axis, label)) for axis in axes)
-        matches[key] = holds(" ".join(texts_of(label))) or word in numbers
+        matches[id(label)] = holds(" ".join(texts_of(label))) or word in numbers
     number = int(word) - 1 if word.isdecimal() and len(word) < 10 else None
     return [s for s in rows if s == number or matches[id(labels[s])] or holds(files[s])]
 

@@ -76,12 +76,16 @@ class LabelView(View):
         self.click_selects.setToolTip("A click on a point selects the strikes that landed there.")
         self.click_labels.setToolTip("A click on the pile labels the selected strikes.")
         self.click_labels.setEnabled(self.document.session.writable)
-        self.click_labels.toggled.connect(lambda on: setattr(self.pile, "offers_places", on))
+        self.click_labels.toggled.connect(self._offer_places)
         self.pile.place_clicked.connect(self._label_at)
         self.pile.strikes_clicked.connect(self._select_at)
         modes = row(text_label("A click", "muted"), self.click_selects, self.click_labels, None)
         modes.setContentsMargins(2, 3, 0, 3)
         return holding(column(modes, self.pile))
+
+    def _offer_places(self, is_on: bool) -> None:
+        self.pile.offers_places = is_on
+        self.pile.show_test(self.document.session.setup, self.document.session.labels)
 
     def _bind_keys(self) -> None:
         document, strikes = self.document, self.strikes

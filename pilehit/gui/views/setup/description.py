@@ -13,6 +13,7 @@ from pilehit.engine.edits import Change
 from pilehit.engine.positions import UNITS_PER_METRE, Axis
 from pilehit.engine.presets import PAPER_SETUP
 from pilehit.engine.setup import Sensor
+from pilehit.engine.site.plans import with_checks
 from pilehit.gui.document import Document, Topic
 from pilehit.gui.view import View
 from pilehit.gui.views.setup.coordinates import KINDS, refuse_stranding, renamed, stranded
@@ -28,8 +29,8 @@ TEXTS = {
     "datum": ("Datum", "such as ground level"),
 }
 LENGTHS = {"pile_height_m": "Length (m)", "pile_diameter_m": "Diameter (m)"}
-PRESET_FIELDS = ("axes", "sensors", "plan", "pile_height_m", "pile_diameter_m", "datum")
-PRESET_TIP = "An 11 m pile with six sensors, and five strikes at five heights on four sides."
+PRESET_FIELDS = ("axes", "sensors", "pile_height_m", "pile_diameter_m", "datum")
+PRESET_TIP = "An 11 m pile, six sensors, five heights on four sides, and four check points."
 TYPING_PAUSE_MS = 3000
 
 
@@ -138,6 +139,7 @@ class Description(View):
             question = "Replace the pile, the sensors and the plan with the paper’s?"
             if not is_described or dialogs.confirm(self, question, "Replace"):
                 values = {name: getattr(PAPER_SETUP, name) for name in PRESET_FIELDS}
+                values["plan"] = with_checks(PAPER_SETUP.plan, PAPER_SETUP.axes[0])
                 self._change("Use the paper’s set-up", **values)
 
 

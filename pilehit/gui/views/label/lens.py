@@ -1,0 +1,67 @@
+"""The controls that choose which sensors and frequencies the waveforms show."""
+
+import math
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QToolTip
+
+from pilehit.engine.errors import UserError
+from pilehit.engine.setup import ALL_SENSORS
+from pilehit.gui.document import Document, Topic
+from pilehit.gui.view import View
+from pilehit.gui.widgets.basics import as_markup, button, row, text_label
+from pilehit.gui.widgets.fields import Choice, Field, number_text, typed_number
+from pilehit.gui.widgets.lanes import CLEAR
+
+HELP = """\
+Upright line: the wave’s arrival. Drag it to correct it.
+Dashed line: the threshold.
+Wheel: zoom. Drag: move along. Double click: show all.
+Click twice to measure a time. Right click to save a picture."""
+
+
+class LensControls(View):
+    watches = Topic.SETUP
+    changed = Signal(object)  # the Lens
+
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
+        self._lens = CLEAR
+        self.sensors = Choice("Sensors", self._choose_sensors)
+        self.low = Field("Lowest frequency", partial(self._type_edge, "low_hz"), "0")
+        self.high = Field("Highest frequency", partial(self._type_edge, "high_hz"), "highest")
+        for field in (self.low, self.high):
+            field.setFixedWidth(70)
+        help_ = button("How to read this", self._explain)
+        show, from_, to, hz = (text_label(word, "muted") for word in ("Show", "from", "to", "Hz"))
+        self.setLayout(row(show, self.sensors, from_, self.low, to, self.high, hz, None, help_))
+
+    def refresh(self, changed: Topic) -> None:
+        setup = self.document.session.setup
+        groups = [(name, group) for name, group in setup.groups.items() if name != ALL_SENSORS]
+        single = [(sensor.title, (sensor.channel,)) for sensor in setup.sensors]
+        self.sensors.offer([("all sensors", ()), *groups, *single])
+        self._choose_sensors()
+
+    def _explain(self) -> None:
+        QToolTip.showText(self.mapToGlobal(self.rect().center()), as_markup(HELP), self)
+
+    def _choose_sensors(self) -> None:
+        self._change(channels=self.sensors.value)
+
+    def _type_edge(self, name: str, text: str) -> None:
+        with self.document.reporting():
+            self._change(**{name: typed_number(text, "A frequency", low=0) or getattr(CLEAR, name)})
+
+    def _change(self, **values: Any) -> None:
+        lens = replace(self._lens, **values)
+        if lens.low_hz >= lens.high_hz:
+            raise UserError("The first frequency must lie below the second")
+        self.low.show_value(number_text(lens.low_hz or None))
+        self.high.show_value(number_text(None if math.isinf(lens.high_hz) else lens.high_hz))
+        if lens != self._lens:
+            self._lens = lens
+            self.changed.emit(lens)
