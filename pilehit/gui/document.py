@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from pilehit.engine.edits import Change, Edit
 from pilehit.engine.errors import UserError
 from pilehit.engine.jobs import Job, Progress, T
-from pilehit.gui.history import History, Step
+from pilehit.gui.history import History, Step, carried_over
 from pilehit.gui.workers import Worker, Workers, call
 from pilehit.io.session import Session
 
@@ -111,9 +111,11 @@ class Document(QObject):
         for topic, value in self._seen.items():
             if value is not before[topic] and value != before[topic]:
                 topics |= topic
-        if not self.selection and Topic.STRIKES in topics:
-            self.selection = (0,)
-            topics |= Topic.SELECTION
+        if Topic.STRIKES in topics:  # there may be first ones, or fewer after a failed commit
+            count = self._seen[Topic.STRIKES][0]
+            if not self.selection or max(self.selection) >= count:
+                self.selection = (0,) if count else ()
+                topics |= Topic.SELECTION
         if topics:
             self.changed.emit(topics)
 
@@ -150,10 +152,13 @@ class Document(QObject):
 
         self._finish_saving()
         if steps and len(steps[-1].edit.after.labels) > MANY_LABELS:
-            self._save_beside(lambda: move(self.session.apply), arrive)
+            self._save_beside(lambda: move(self._apply), arrive)
         elif steps:
             with self.reporting():
-                arrive(move(self.session.apply))
+                arrive(move(self._apply))
+
+    def _apply(self, edit: Edit) -> None:
+        self.session.apply(carried_over(edit, self.session.setup))
 
     def _save_beside(self, save: Callable[[], T], on_saved: Callable[[T], object]) -> Worker:
         self._finish_saving()

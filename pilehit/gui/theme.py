@@ -19,6 +19,7 @@ class Colours:
     surface: str  # behind plots, tables and fields
     text: str
     muted: str
+    disabled: str
     line: str
     grid: str
     accent: str
@@ -38,6 +39,7 @@ LIGHT = Colours(
     surface="#ffffff",
     text="#14191f",
     muted="#505b68",
+    disabled="#7f8a97",
     line="#b9c2cd",
     grid="#e2e6eb",
     accent="#0b5cad",
@@ -53,6 +55,7 @@ DARK = Colours(
     surface="#20262e",
     text="#eef1f5",
     muted="#a9b4c1",
+    disabled="#727e8d",
     line="#4a5563",
     grid="#303843",
     accent="#6db3f8",
@@ -111,5 +114,5 @@ def _palette(chosen: Colours) -> QPalette:
         for each in roles:
             palette.setColor(each, QColor(colour))
     for each in texts:
-        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(chosen.line).darker(115))
+        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(chosen.disabled))
     return palette

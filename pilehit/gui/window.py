@@ -94,6 +94,7 @@ class Window(QMainWindow):
             self._drop_workspace()
             document.deleteLater()
         self.banner.hide()
+        self.statusBar().clearMessage()
         self._update_commands()
 
     def show_error(self, error: BaseException) -> None:

@@ -4,6 +4,7 @@ import pytest
 
 from pilehit.engine.edits import Change
 from pilehit.engine.labels import Label
+from pilehit.engine.setup import Sensor
 from pilehit.engine.strikes import Hit, Strike
 from pilehit.gui.document import Document, Topic
 from pilehit.gui.view import View
@@ -39,6 +40,21 @@ def test_undo_and_redo_bring_the_selection_back(document):
     document.select([0])
     document.redo()
     assert (document.session.labels[4].point, document.selection) == ("X", (3, 4))
+
+
+def test_undo_spares_what_an_import_has_since_added_to_the_set_up(document):
+    session, original = document.session, document.session.setup
+    renamed = (replace(original.sensors[0], name="Top"), *original.sensors[1:])
+    document.edit("Describe", Change(setup=replace(original, project="Bridge", sensors=renamed)))
+    imported = (replace(renamed[0], gain_db=20), *renamed[1:], Sensor(9, "New"))
+    session.edit("Import", Change(setup=replace(session.setup, datum="cap", sensors=imported)))
+    after_import = session.setup
+    document.undo()
+    first, *_, last = session.setup.sensors
+    assert (session.setup.project, first.name) == ("", "S1")
+    assert (session.setup.datum, first.gain_db, last.name) == ("cap", 20, "New")
+    document.redo()
+    assert session.setup == after_import
 
 
 def test_a_new_edit_ends_what_could_be_redone(document):

@@ -23,7 +23,7 @@ CHOICES = {
     "new": ("New session", "Describe the pile and its sensors, then record strikes on site."),
     "import": ("Import recordings", "Read files from an AE system, a sound recorder or a scope."),
     "open": ("Open a session", "Go on with a test where it was left."),
-    "demo": ("Try the demo", "Look around a finished test on a simulated pile."),
+    "demo": ("Try the demo", "Look around a labelled test on a simulated pile."),
 }
 PATH = Qt.ItemDataRole.UserRole
 

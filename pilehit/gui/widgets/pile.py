@@ -126,6 +126,7 @@ class PileDrawing(QWidget):
         has_room = (
             gap >= LINE_HEIGHT - 4 and painter.layout.lane_width > 28 and not painter.layout.level
         )
+        has_room = has_room and not self._predictions
         for spot, place in spots:
             painter.point(
                 spot, self.places.counting(place), min(max(gap / 2.6, 2.5), 4.5), has_room

@@ -89,7 +89,7 @@ class Layout:
             self._keep_proportions((across[1] - across[0]) / (reach[1] - reach[0]))
         ends = self.frame.bottom(), self.frame.top()
         self.upright = Scale(upright, *reach, *(ends[::-1] if upright.name == "depth" else ends))
-        self.level = level and Scale(level, *across, self.frame.left(), self.frame.right())
+        self.level = Scale(level, *across, self.frame.left(), self.frame.right()) if level else None
         self.lanes: dict[tuple[str, str], float] = {}  # pile and side -> the lane's middle
         self.lane_width = float(LANE_WIDTH)
         if not level:

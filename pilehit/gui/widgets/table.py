@@ -18,7 +18,7 @@ from pilehit.gui.workers import call
 
 MEASURED_LINES = 30
 CELL_PADDING = 18
-NARROW_COLUMN = 48  # a column gives up width only beyond this
+NARROW_COLUMN = 80  # a text column with a longer title than this may lose some of it
 Select = QItemSelectionModel.SelectionFlag
 
 
@@ -33,7 +33,7 @@ class Table(QTableView):
         self.cells = TableModel(self)
         self._all: Ints = np.arange(0)
         self._selected: Sequence[int] = ()
-        self._wishes: list[int] = []
+        self._wishes: list[tuple[int, int]] = []
         self._is_quiet = False
         self.setModel(self.cells)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
@@ -57,7 +57,7 @@ class Table(QTableView):
         self._all = np.arange(rows) if isinstance(rows, int) else np.asarray(rows, int)
         self._follow_sorted_column(columns)
         self._arrange(columns)
-        self._wishes = [self._wished_width(column) for column in columns]
+        self._wishes = [self._widths(column) for column in columns]
         self._share_width()
 
     def show_rows(self, header: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
@@ -141,24 +141,24 @@ class Table(QTableView):
             self._mark(self._selected)
         self.viewport().update()
 
-    def _wished_width(self, column: Column) -> int:
-        rows = self.cells.rows
+    def _widths(self, column: Column) -> tuple[int, int]:
+        """The least and the wished width. A number is never cut short."""
+        rows, measure = self.cells.rows, self.fontMetrics().horizontalAdvance
         sample = [*rows[:: len(rows) // MEASURED_LINES + 1].tolist(), *rows[-1:].tolist()]
-        texts = {*column.title.split("\n"), *map(column.text, sample)}
-        return CELL_PADDING + max(map(self.fontMetrics().horizontalAdvance, texts))
+        title = CELL_PADDING + max(map(measure, column.title.split("\n")))
+        texts = set(map(column.text, sample))
+        wished = max(title, CELL_PADDING + max(map(measure, texts), default=0))
+        return wished if column.format else min(title, NARROW_COLUMN), wished
 
     def _share_width(self) -> None:
-        """Fill the width. Where it is short, wide columns give way before anything scrolls."""
-        wishes, room = np.array(self._wishes, float), self.viewport().width()
-        if not len(wishes):
+        """Fill the width. Where it is short, wide texts give way before anything scrolls."""
+        if not self._wishes:
             return
-        if wishes.sum() <= room:
-            widths = wishes + (room - wishes.sum()) / len(wishes)
-        else:
-            caps = np.arange(NARROW_COLUMN, max(room, NARROW_COLUMN) + 1)
-            fits = np.minimum(wishes, caps[:, None]).sum(axis=1) <= room
-            widths = np.minimum(wishes, caps[fits].max(initial=NARROW_COLUMN))
-        for place, width in enumerate(widths):
+        (least, wished), room = np.transpose(self._wishes), self.viewport().width()
+        by_cap = np.clip(np.arange(room + 1)[:, None], least, wished)
+        widths = by_cap[np.flatnonzero(by_cap.sum(axis=1) <= room).max(initial=0)]
+        spare = max(room - widths.sum(), 0)
+        for place, width in enumerate(widths + spare // len(widths)):
             self.setColumnWidth(place, int(width))
 
     def paintEvent(self, event: QPaintEvent) -> None:

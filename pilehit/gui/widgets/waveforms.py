@@ -162,6 +162,8 @@ class Waveforms(Plot):
         is_short = np.abs(np.diff(y)).sum() < SMOOTH_LENGTH * box.width() and box.height() > ROOMY
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, bool(is_short))
         painter.drawPolyline(polygon(x, y))
+        if is_short and self.devicePixelRatioF() > 1.4:  # a wider pen would be many times slower
+            painter.drawPolyline(polygon(x + 0.4, y + 0.4))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
 
     def _paint_cursors(self, painter: QPainter, frame: QRectF) -> None:

@@ -144,7 +144,7 @@ def test_excluding_keeps_the_label_and_can_be_taken_back(view, press, answer):
     answer("ask_text", "double strike")
     press("jx")
     assert labels(view)[1] == replace(labels(view)[0], excluded="double strike")
-    assert "Excluded" in [column.title for column in view.strikes.table.cells.columns]
+    assert "✕ double strike" in [column.text(1) for column in view.strikes.table.cells.columns]
     press("x")
     assert labels(view)[1] == labels(view)[0]
 

@@ -7,7 +7,7 @@ from operator import attrgetter
 import numpy as np
 from PySide6.QtWidgets import QLineEdit, QTableView, QWidget
 
-from pilehit.engine.arrays import Ints
+from pilehit.engine.arrays import Floats, Ints
 from pilehit.engine.labels import TEXT_BYTES, Label
 from pilehit.engine.positions import Axis
 from pilehit.gui.document import Document, Topic
@@ -31,6 +31,7 @@ FILTERS: dict[str, Callable[[Label], object] | None] = {
     "Excluded": attrgetter("excluded"),
     "With a note": attrgetter("note"),
 }
+ROOMY_COLUMNS = 6  # beyond these, the file and the time are left to the Details tab
 texts_of = attrgetter(*TEXT_BYTES)
 
 
@@ -114,15 +115,22 @@ class StrikeTable(View):
             edit = partial(labeller.type_coordinate, axis=axis)
             columns.append(editable(axis.title, partial(_coordinate, axis), ".10g", edit))
         columns += texts("state", "setup")
-        if any(map(attrgetter("excluded"), labels)):
-            columns.append(Column("Excluded", lambda strike: labels[strike].excluded))
-        columns += texts("note")
-        file_count, times_s = len(set(files)), session.times_s
-        if file_count < len(files) and np.ptp(times_s) > 0:
-            columns.append(Column("Time (s)", times_s.item, ".3f"))
-        if file_count > 1 or len(files) == 1:
-            columns.append(Column("File", files.__getitem__))
-        return columns
+        if any(map(attrgetter("excluded"), labels)) or any(map(attrgetter("note"), labels)):
+            columns.append(Column("Remarks", lambda strike: _remarks(labels[strike])))
+        return columns + _origins(files, session.times_s)[: max(ROOMY_COLUMNS - len(columns), 0)]
+
+
+def _origins(files: Sequence[str], times_s: Floats) -> list[Column]:
+    """What tells strikes apart that have no label yet."""
+    file_count = len(set(files))
+    columns = [Column("File", files.__getitem__)] if file_count > 1 or len(files) == 1 else []
+    if file_count < len(files) and np.ptp(times_s) > 0:
+        columns.append(Column("Time (s)", times_s.item, ".3f"))
+    return columns
+
+
+def _remarks(label: Label) -> str:
+    return " · ".join(filter(None, [label.excluded and f"✕ {label.excluded}", label.note]))
 
 
 def _coordinate(axis: Axis, label: Label) -> float | None:

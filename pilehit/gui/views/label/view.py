@@ -21,6 +21,7 @@ from pilehit.gui.widgets.fields import Field
 from pilehit.gui.widgets.pile import PileDrawing
 from pilehit.gui.widgets.places import has_places
 
+PILE_WIDTHS, PLAN_WIDTHS = [230, 450, 650], [340, 400, 590]
 REASONS = ["missed the point", "double strike", "clipped", "too weak", "noise, not a strike"]
 
 
@@ -44,7 +45,6 @@ class LabelView(View):
         self._work = QSplitter(childrenCollapsible=False, handleWidth=8)
         for part in (self._pile_side, holding(middle), self.review):
             self._work.addWidget(part)
-        self._work.setSizes([230, 450, 650])
         self.empty = EmptyState(
             "No strikes yet",
             "Record strikes on site, or import recordings. You can also drop files here.",
@@ -60,6 +60,7 @@ class LabelView(View):
         if session.labels and self._pages.currentWidget() is self.empty:
             has_work = session.writable and any(map(is_unlabelled, session.labels))
             (self.click_labels if has_work else self.click_selects).setChecked(True)
+            self._work.setSizes(PLAN_WIDTHS if len(session.setup.axes) > 1 else PILE_WIDTHS)
             self._pages.setCurrentWidget(self._work)
             self.strikes.table.setFocus()
         if changed & (Topic.LABELS | Topic.SETUP):
