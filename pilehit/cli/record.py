@@ -13,6 +13,7 @@ from pilehit.cli.output import warn
 from pilehit.engine.edits import Change
 from pilehit.engine.jobs import Progress, finish
 from pilehit.engine.setup import Setup
+from pilehit.engine.site.guide import Outcome
 from pilehit.engine.site.sensor_check import Finding
 from pilehit.io.recording.news import Notice, Saved, Status
 from pilehit.io.recording.planning import with_plan
@@ -88,7 +89,8 @@ class _Printer:
                 if is_new:
                     print(f"saved {index + 1}", flush=True)
                 if verdict.text or not is_new:
-                    self._say(f"Strike {index + 1} {verdict.outcome.value}. {verdict.text}".strip())
+                    line = f"Strike {index + 1} {verdict.outcome.value}. {verdict.text}"
+                    self._say(line.strip(), rings=verdict.outcome is Outcome.REJECTED)
             case Notice(text, is_loud):
                 (warn if is_loud else self._say)(text)
             case Status() as status:
@@ -107,10 +109,10 @@ class _Printer:
             line = f"{line}\n{packing_advice(status)}"
         if line != self._last_line:
             self._last_line = line
-            self._say("\a" * (bool(status.fault) and sys.stderr.isatty()) + line)
+            self._say(line, rings=bool(status.fault))
 
-    def _say(self, text: str) -> None:
-        print(text, file=sys.stderr, flush=True)
+    def _say(self, text: str, rings: bool = False) -> None:
+        print("\a" * (rings and sys.stderr.isatty()) + text, file=sys.stderr, flush=True)
 
 
 def _key_help() -> str:

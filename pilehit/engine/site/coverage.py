@@ -1,7 +1,7 @@
 """How far a plan has got. It is read from the labels alone, so a crash cannot put it out."""
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 from pilehit.engine.labels import Label
@@ -29,9 +29,11 @@ class Coverage:
 
     def updated(self, plan: Plan, labels: Sequence[Label]) -> Self:
         """The same as `of`, but quick where strikes have only been added."""
+        if plan is self.plan and labels is self._labels:
+            return self
         if plan != self.plan or labels[: len(self._labels)] != self._labels:
             return self.of(plan, labels)
-        return self._counting(labels)
+        return replace(self._counting(labels), plan=plan)
 
     def _counting(self, labels: Sequence[Label]) -> Self:
         accepted, rejected, step = list(self.accepted), list(self.rejected), self.last_step

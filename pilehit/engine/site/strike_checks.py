@@ -17,6 +17,7 @@ NOISE_RATIO = 2.0  # a peak that is not twice the threshold is no blow
 WEAK_RATIO = 4.0
 FAINT_RATIO = 10.0  # nor is one below this that most sensors miss
 WEAKER_THAN_USUAL = 1 / 6  # blows by one hand vary by a factor of about 3
+OTHER_POINT = 0.5  # how much fainter the next point may be
 CLIPPED_ENERGY = 0.3  # the share in flattened samples; a few flat peaks change no arrival
 CLIPPED_CHANNELS = 1 / 6
 BLOCK_S = 0.001
@@ -86,7 +87,8 @@ def examine(strike: Strike, setup: Setup) -> Blow:
 
 def find_flaw(blow: Blow, same_point: Sequence[Blow], precedent: Blow | None) -> Flaw | None:
     """`precedent` is the last strike that counts: what the user let pass there passes again."""
-    usual_v = np.median([each.peak_v for each in same_point]) if same_point else 0.0
+    elsewhere_v = OTHER_POINT * precedent.peak_v if precedent else 0.0
+    usual_v = np.median([each.peak_v for each in same_point] or [elsewhere_v])
     if blow.over_threshold < WEAK_RATIO or blow.peak_v < WEAKER_THAN_USUAL * usual_v:
         return Flaw.WEAK
     if any(not precedent or sensor not in precedent.unheard for sensor in blow.unheard):

@@ -51,6 +51,7 @@ class Recorder:
         self._stopping.set()
 
     def run(self) -> Job[None]:
+        self._note_interruption()
         try:
             while not self._stopping.is_set():
                 is_busy = self._receive()
@@ -98,6 +99,13 @@ class Recorder:
         if not self._lost:
             cause = f"{self.source.address}: {error.strerror}" if error.strerror else str(error)
             self._lost = Gap(time.time(), time.time(), cause)
+
+    def _note_interruption(self) -> None:
+        """After a crash, say. Only files keep what was struck meanwhile."""
+        coverage = self._procedure.guide.coverage
+        if isinstance(self.source, Triggered) and coverage.is_begun and coverage.open_steps:
+            since = self._session.strikes[-1].recorded_at or time.time()
+            self._keep(Gap(since, time.time(), "pilehit was not recording"))
 
     def _end_gap(self) -> None:
         if self._lost:

@@ -3,7 +3,9 @@
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
+from typing import BinaryIO
 
 from pilehit.engine.errors import UserError
 from pilehit.engine.strikes import Strike
@@ -21,6 +23,7 @@ BRIEF_S, LONG_S = 0.02, 1.5
 PATIENCE_S = 5.0  # before the user is told of a file that does not read
 COPIED_S = 0.25  # files changed within this of each other were copied, and go by their names
 FILES_AT_ONCE = 16
+RESERVED_BYTES = 4096
 
 
 @dataclass
@@ -48,45 +51,52 @@ class ArrivingFiles:
     def poll(self) -> list[Delivery]:
         """A file that is still being written holds back those behind it, to keep the order."""
         deliveries: list[Delivery] = []
-        for name, waiting in list(self._waiting.items())[:FILES_AT_ONCE]:
-            path, now = Path(name), time.monotonic()
-            quiet_s = now - waiting.seen_at
+        for name, waiting in list(islice(self._waiting.items(), FILES_AT_ONCE)):
+            path = Path(name)
             try:
-                if now - waiting.tried_at < quiet_s / 4 or not self._looks_finished(path, waiting):
+                if not self._looks_finished(path, waiting):
                     break
             except OSError:
-                if deliveries:
+                if deliveries:  # they go first, and the error comes again
                     break
                 raise
-            waiting.tried_at = now
+            waiting.tried_at = time.monotonic()
             try:
                 deliveries += _read(path)
                 self._usual_size = waiting.stamp[0]
             except (UserError, OSError) as error:
-                if quiet_s < PATIENCE_S:
+                if waiting.tried_at - waiting.seen_at < PATIENCE_S:
                     break
                 deliveries.append(Trouble(f"{error}. It will be taken if it changes."))
             self._done[name] = self._waiting.pop(name).stamp
         return deliveries
 
     def _looks_finished(self, path: Path, waiting: _Waiting) -> bool:
-        size, changed_at = waiting.stamp
-        quiet_s = time.monotonic() - waiting.seen_at
-        if quiet_s < BRIEF_S or not path.exists():
+        (size, changed_at), now = waiting.stamp, time.monotonic()
+        quiet_s = now - waiting.seen_at
+        if quiet_s < BRIEF_S or now - waiting.tried_at < quiet_s / 4:
             return False
-        is_old = max(quiet_s, time.time() - changed_at) >= LONG_S
-        if not is_old and size != self._usual_size:
+        age_s = max(quiet_s, time.time() - changed_at)
+        if age_s < LONG_S and size != self._usual_size:
             return False
         try:
             with path.open("rb") as file:
-                file.seek(max(size - 64, 0))
-                is_filled = any(file.read())  # some writers reserve the space first
-        except PermissionError:
-            if is_old:
+                is_open_ended = _is_open_ended(file, size)
+        except PermissionError:  # as on Windows, while its writer holds it
+            if age_s >= LONG_S:
                 raise
             return False
-        now = path.stat()
-        return (is_old or is_filled) and (now.st_size, now.st_mtime) == waiting.stamp
+        status = path.stat()
+        is_unchanged = (status.st_size, status.st_mtime) == waiting.stamp
+        return is_unchanged and (age_s >= PATIENCE_S or not is_open_ended)
+
+
+def _is_open_ended(file: BinaryIO, size: int) -> bool:
+    """Signs of a writer at work: a WAV header that lacks its length, or space only reserved."""
+    head = file.read(8)
+    file.seek(max(size - RESERVED_BYTES, 0))
+    lacks_length = head[:4] == b"RIFF" and abs(int.from_bytes(head[4:], "little") + 8 - size) > 1
+    return lacks_length or not any(file.read())
 
 
 def _read(path: Path) -> list[Delivery]:

@@ -2,8 +2,9 @@
 
 import os
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from pilehit.engine.errors import UserError
@@ -13,7 +14,7 @@ from pilehit.io.readers.formats import series_of
 from pilehit.io.session import Session
 from pilehit.io.sources.arriving import ArrivingFiles, Stamp
 from pilehit.io.sources.growing import DtaFile, VallenPair
-from pilehit.io.sources.source import Delivery, Source
+from pilehit.io.sources.source import Delivery, Source, Trouble
 
 GROWING: dict[str, type[DtaFile | VallenPair]] = {".dta": DtaFile, ".pridb": VallenPair}
 SUFFIXES = tuple(suffix for reader in READERS for suffix in reader.suffixes)
@@ -38,7 +39,9 @@ class Follower(Source):
         self._is_folder = self._path.is_dir()
         self._arriving = ArrivingFiles()
         self._growing: dict[str, DtaFile | VallenPair] = {}
-        self._was_there = False
+        self._stamps: dict[str, Stamp] = {}  # of those
+        self._read_out: dict[str, Stamp] = {}  # they have ended, and rest until they change
+        self._was_there = self._is_awaited = False
         self._list_at = 0.0
 
     def open(self) -> None:
@@ -47,17 +50,18 @@ class Follower(Source):
     def poll(self) -> list[Delivery]:
         if time.monotonic() >= self._list_at:
             self._list()
+        if not (self._is_folder or self._was_there or self._is_awaited):
+            self._is_awaited = True  # said once, in case the name is mistyped
+            return [Trouble(f"{self._path.name} is not there yet. It is read once it appears.")]
         refusal = None
-        for name, file in [*self._growing.items(), (None, self._arriving)]:
+        names = (name for name in self._growing if self._read_out.get(name) != self._stamps[name])
+        polls: list[Callable[[], list[Delivery]]] = [partial(self._poll_growing, n) for n in names]
+        for poll in [*polls, self._arriving.poll]:
             try:
-                deliveries = file.poll()
+                if deliveries := poll():
+                    return deliveries
             except OSError as error:  # one locked file does not hold up the others
                 refusal = error
-                continue
-            if name and self._growing[name].acquisition:
-                self.acquisition = self._growing[name].acquisition
-            if deliveries:
-                return deliveries
         if isinstance(refusal, PermissionError):
             name = Path(refusal.filename).name
             raise OSError(f"{name} is locked; it will be read as soon as it opens") from refusal
@@ -69,11 +73,20 @@ class Follower(Source):
         for file in self._growing.values():
             file.close()
 
+    def _poll_growing(self, name: str) -> list[Delivery]:
+        file = self._growing[name]
+        deliveries = file.poll()
+        if deliveries or name == next(reversed(self._growing)):
+            self.acquisition = file.acquisition or self.acquisition
+        if file.has_ended and not deliveries:
+            self._read_out[name] = self._stamps[name]
+        return deliveries
+
     def _list(self) -> None:
         began = time.monotonic()
         folder = self._path if self._is_folder else self._path.parent
         try:
-            stamps = dict(self._stamps(folder))
+            stamps = dict(self._walk(folder))
         except FileNotFoundError:
             raise OSError(f"the folder {folder} has vanished") from None
         if self._was_there and not stamps and not self._is_folder:
@@ -85,20 +98,20 @@ class Follower(Source):
             name = str(path)
             kind = GROWING[path.suffix.lower()]
             self._growing[name] = before.pop(name) if name in before else kind(path)
-            del stamps[name]
+            self._stamps[name] = stamps.pop(name)
         for gone in before.values():
             gone.close()
         self._arriving.notice(stamps)
         self._list_at = began + (time.monotonic() - began) / LISTING_SHARE
 
-    def _stamps(self, folder: str | Path) -> Iterator[tuple[str, Stamp]]:
+    def _walk(self, folder: str | Path) -> Iterator[tuple[str, Stamp]]:
         with os.scandir(folder) as entries:
             for entry in entries:
                 if entry.name.startswith((".", "~$")):
                     continue
                 with suppress(FileNotFoundError, PermissionError):
                     if self._is_folder and entry.is_dir(follow_symlinks=False):
-                        yield from self._stamps(entry.path)
+                        yield from self._walk(entry.path)
                     elif self._is_wanted(entry.name):
                         status = os.stat(entry.path)  # noqa: PTH116 (the entry's own lags on Windows)
                         yield entry.path, (status.st_size, status.st_mtime)

@@ -26,12 +26,16 @@ class DtaFile:
         self._parser, self._head, self._is_damaged = DtaParser(), b"", False
         self.acquisition: list[Acquisition] = []
 
+    @property
+    def has_ended(self) -> bool:
+        return self._parser.ended or self._parser.is_continued
+
     def poll(self) -> list[Delivery]:
         while piece := self._next_piece():
             position = self._parser.position
             try:
                 hits = self._parser.feed(piece) or self._parser.feed(b"")
-                if self._parser.ended or self._parser.is_continued:
+                if self.has_ended:
                     hits += self._parser.flush()
             except UserError as error:
                 self._is_damaged = True
@@ -65,6 +69,8 @@ class DtaFile:
 
 
 class VallenPair:
+    has_ended = False
+
     def __init__(self, path: Path) -> None:
         self._path = path
         self._files: Any = None

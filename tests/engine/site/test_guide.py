@@ -8,6 +8,7 @@ from pilehit.engine.dataset import Dataset
 from pilehit.engine.presets import PAPER_PLAN, PAPER_SETUP
 from pilehit.engine.simulation import SimulatedPile
 from pilehit.engine.site.guide import Guide, Outcome
+from pilehit.engine.strikes import Hit, Strike
 from pilehit.io.readers import Recording, read_strikes
 
 POINTS = [step.label for step in PAPER_PLAN]
@@ -86,6 +87,12 @@ def test_a_flawed_strike_is_asked_for_again(make, reason):
     assert site.guide.coverage.accepted[0] == (2 if reason else 3)
 
 
+def test_a_feeble_first_strike_is_held_against_the_point_before():
+    site = Site()
+    site.strike(*[0] * 5)
+    assert site.take(site.blow(point=1, force=0.04)).label.excluded == "too weak"
+
+
 def test_a_first_strike_on_the_wrong_point_is_found_out_by_the_third():
     site = Site()
     assert "Strike 1" in site.strike(4, 0, 0).text
@@ -116,3 +123,21 @@ def test_skip_back_and_redo():
     guide.back()
     assert site.strike(2).label.point == "A3"
     assert guide.step is None
+
+
+@pytest.mark.parametrize(
+    "alter",
+    [
+        lambda hit, n: Hit(
+            hit.channel, crossing_s=n, stored={"amplitude_db": 80, "threshold_db": 40}
+        ),
+        lambda hit, n: replace(hit, samples=hit.samples[:: 1 + n % 2], rate_hz=2e5 / (1 + n % 2)),
+        lambda hit, n: replace(hit, samples=hit.samples[: 4000 - 500 * n]),
+    ],
+    ids=["no waveforms", "mixed rates", "mixed lengths"],
+)
+def test_odd_recorders_are_no_reason_to_reject(alter):
+    site = Site()
+    for number in range(5):
+        site.take(Strike(tuple(alter(hit, number) for hit in site.blow().hits)))
+    assert site.labels == [POINTS[0]] * 5

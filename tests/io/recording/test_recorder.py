@@ -13,6 +13,7 @@ from pilehit.io.recording import assembling, procedure
 from pilehit.io.recording.news import Mode, Saved
 from pilehit.io.recording.procedure import Procedure
 from pilehit.io.recording.prompts import packing_advice, prompt
+from pilehit.io.recording.summary import gaps
 from pilehit.io.session import Session
 from tests.dta_writer import DtaWriter
 from tests.io.recording.live import LABELS, STRIKES, Live, append, write_wav
@@ -133,6 +134,12 @@ def test_stopping_on_a_full_disk_puts_the_strikes_elsewhere(session, disk, tmp_p
             live.stop()
     with Session.open(re.search(r" in (.+): merge", str(refusal.value))[1]) as rescued:
         assert np.array_equal(rescued.strikes[0].hit(1).samples, STRIKES[0].hit(1).samples)
+
+
+def test_the_time_that_a_device_went_unheard_is_a_gap(session):
+    session.add([replace(STRIKES[0], recorded_at=1e9)], LABELS[:1])
+    with rigs.linwave(None) as device, Live("linwave", device.address, session):
+        assert [gap.start for gap in gaps(session)] == [1e9]
 
 
 def test_packing_up_waits_for_a_good_closing_sensor_check(session):

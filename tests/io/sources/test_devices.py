@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from pilehit.engine.errors import UserError
+from pilehit.io import audio
 from pilehit.io.recording import procedure, recorder
 from pilehit.io.recording.news import Mode, Notice
 from pilehit.io.recording.procedure import Procedure
@@ -93,3 +94,15 @@ def test_the_sound_card_comes_back_after_it_was_unplugged(session, tmp_path_fact
     wave = session.strikes[0].hit(1).samples
     assert np.argmax(np.abs(wave) > sound_card.THRESHOLD) / 44100 == pytest.approx(0.01, abs=0.002)
     assert len(gaps(session)) == 1
+
+
+def test_a_note_that_we_play_is_heard_at_its_pitch(session, tmp_path_factory):
+    with rigs.sound_card(tmp_path_factory.mktemp("rig")):
+        (name,) = (name for name in sound_card.input_names() if name.startswith("pulse"))
+        with Live("sound-card", name, session) as live:
+            live.idle(0.1)
+            audio.play([(1320, 0.09)])
+            live.until_saved(1)
+    hit = session.strikes[0].hit(1)
+    hertz = np.fft.rfftfreq(hit.samples.size, 1 / hit.rate_hz)
+    assert hertz[np.abs(np.fft.rfft(hit.samples)).argmax()] == pytest.approx(1320, abs=10)

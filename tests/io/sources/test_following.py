@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import soundfile
 
 from pilehit.engine.errors import UserError
 from pilehit.io.readers import Recording, read_strikes
@@ -62,7 +63,8 @@ def test_a_file_written_in_odd_pieces_gives_what_the_whole_gives(name, session, 
         write_wav(original, STRIKES[0])
     else:
         original.write_bytes(WRITER.file(STRIKES))
-    assert not follow_a_slow_copy(original, tmp_path, session).told(Notice)
+    (notice,) = follow_a_slow_copy(original, tmp_path, session).told(Notice)
+    assert notice.text.startswith(f"{name} is not there yet")
 
 
 def test_a_real_dta_file_is_followed_and_its_settings_faulted(shared_data, session, tmp_path):
@@ -184,6 +186,17 @@ def test_files_go_by_time_or_if_copied_together_by_name(session):
         live.until_saved(4)
     assert session.files == ["z.wav", "hit2.wav", "hit10.wav", "z.wav"]
     assert not live.told(Notice)
+
+
+def test_a_wav_waits_while_its_writer_pauses(session, tmp_path):
+    samples = STRIKES[0].hit(1).samples
+    with Live("folder", tmp_path, session) as live:
+        with soundfile.SoundFile(tmp_path / "1.wav", "w", 200_000, 1) as file:
+            file.write(samples[:2000])
+            live.idle(0.3)
+            file.write(samples[2000:])
+        live.until_saved(1)
+    assert np.array_equal(session.strikes[0].hit(1).samples, samples)
 
 
 def test_a_file_that_stays_cut_is_named_and_taken_once_whole(session, tmp_path, monkeypatch):

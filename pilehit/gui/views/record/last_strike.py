@@ -2,6 +2,7 @@
 
 from collections import deque
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from pilehit.engine.locating.results import COVERAGE
@@ -23,6 +24,8 @@ class LastStrike(QWidget):
         self.index: int | None = None
         self.pile, self.waveforms = PileDrawing(), Waveforms()
         self.located = text_label(role="heading", wrap=True)
+        self.located.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.located.setMinimumHeight(76)  # so that the pile stays still as the text changes
         self.predictions: deque[Prediction] = deque(maxlen=SHOWN_PREDICTIONS)
         self.waveforms.show_lanes([], "Each strike’s waveforms appear here.")
         layout = column(self.pile, self.located)
@@ -46,5 +49,5 @@ class LastStrike(QWidget):
             middle, low, high = (in_words(found.axes, values) for values in rows)
             lines = f"Located at {middle}", f"{COVERAGE:.0%}: {low} to {high}", found.warnings[0]
             self.located.setText("\n".join(lines).strip())
-        elif picture.problem:
-            self.located.setText(f"Not located: {picture.problem}")
+        elif picture.problem or self.predictions:
+            self.located.setText(f"Not located. {picture.problem}")

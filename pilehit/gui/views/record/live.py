@@ -61,7 +61,7 @@ class _Painter:
         try:
             if (entry := session.current(KIND)) != self._loaded[0]:
                 self._loaded = entry, current_run(session)
-            run = None if saved.verdict.outcome is Outcome.SET_ASIDE else self._loaded[1]
+            run = self._loaded[1] if saved.verdict.outcome is Outcome.ACCEPTED else None
             located = finish(run.locate([strike], session.setup)) if run else None
             return Picture(index, lanes, located)
         except UserError as error:
