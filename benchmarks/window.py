@@ -73,7 +73,12 @@ main(sys.argv[2:])
 
 
 def judged(what: str, value: float, limit: float, unit: str) -> Row:
-    return what, f"{value:.3g} {unit}", f"{limit:g} {unit}", "met" if value <= limit else "MISSED"
+    return (
+        what,
+        f"{float(f'{value:.3g}'):g} {unit}",
+        f"{limit:g} {unit}",
+        "met" if value <= limit else "MISSED",
+    )
 
 
 def start(folder: Path) -> Iterator[Row]:

@@ -52,7 +52,9 @@ def _open(source: Path | None, scratch: Path) -> Session:
         return session
     if not is_session(source):
         with Session.create(scratch / f"{source.stem}.h5") as session:
-            finish(import_into(session, Request((source,))))
+            outcome = finish(import_into(session, Request((source,))))
+        if outcome.failures:
+            raise UserError(outcome.failures[0])
         source = session.path
     try:
         return Session.open(source, writable=True)

@@ -48,6 +48,13 @@ def test_missing_system_libraries_are_named(cli, monkeypatch):
     assert "libegl1" in cli().err
 
 
+def test_screenshots_of_an_unreadable_recording_are_refused(cli, tmp_path):
+    (tmp_path / "junk.wav").write_bytes(b"junk")
+    done = cli(tmp_path / "junk.wav", "--screenshots", tmp_path / "pictures")
+    assert (done.status, "junk.wav" in done.err) == (1, True)
+    assert not (tmp_path / "pictures").exists()
+
+
 def test_a_missing_file_is_named(cli, tmp_path):
     done = cli(tmp_path / "absent.h5")
     assert (done.status, "absent.h5" in done.err) == (1, True)

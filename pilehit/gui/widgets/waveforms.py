@@ -8,9 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter
 
-from pilehit.engine.setup import Setup
-from pilehit.engine.strikes import Strike
-from pilehit.gui.widgets.lanes import Lane, Trace, marked_lanes
+from pilehit.gui.widgets.lanes import Lane, Trace
 from pilehit.gui.widgets.plot import Plot, polygon
 
 GUTTER = 84  # for the lanes' names
@@ -44,9 +42,6 @@ class Waveforms(Plot):
         self.plotItem.hideAxis("left")
         self.plotItem.layout.setContentsMargins(GUTTER, 4, 14, 2)
         self.setAccessibleName("Waveforms")
-
-    def show_strike(self, strike: Strike, setup: Setup) -> None:
-        self.show_lanes(marked_lanes(strike, setup))
 
     def show_lanes(self, lanes: Sequence[Lane], message: str = "") -> None:
         """A zoomed view stays, so that the same stretch of strike after strike can be compared."""
