@@ -2,11 +2,10 @@
 
 import numpy as np
 
+from pilehit.engine.locating.estimates import ESTIMATORS
 from pilehit.engine.locating.examples import Examples
 from pilehit.engine.locating.folds import FEWEST_POSITIONS
 from pilehit.engine.locating.locator import Locator
-from pilehit.engine.locating.measuring import TIMES, cue_kinds
-from pilehit.engine.locating.panel import ESTIMATORS
 from pilehit.engine.locating.results import Score
 from pilehit.engine.signals.parameters import PARAMETERS
 
@@ -33,8 +32,8 @@ def _phrase(locator: Locator, name: str) -> str:
     if name in ("phase", "stretch"):
         return "the delay between the first, fast wave and the slower ones"
     if name == "survey" and panel.survey:
-        kinds = [cue_kinds(layout)[cue] for cue in panel.survey.cues]
-        timed = ", with a fitted wave speed" if TIMES in kinds else ""
+        kinds = ["arrival times" if timed else "levels" for timed in panel.survey.timed]
+        timed = ", with a fitted wave speed" if panel.survey.timed.any() else ""
         return f"differences in {' and '.join(dict.fromkeys(kinds))} between the sensors{timed}"
     if panel.paper:
         title = PARAMETERS[panel.paper.parameter].title.lower()

@@ -7,17 +7,16 @@ import numpy as np
 from pilehit.engine.arrays import Bools, Floats
 from pilehit.engine.labels import Label
 from pilehit.engine.locating import averages
-from pilehit.engine.locating.choice import Choice
+from pilehit.engine.locating.estimates import PHASE
 from pilehit.engine.locating.examples import Examples
 from pilehit.engine.locating.folds import beyond, distinct, spread_out
-from pilehit.engine.locating.panel import ESTIMATORS
 from pilehit.engine.locating.results import Gap, Score, Suspect
 from pilehit.engine.locating.validation import Trial
 from pilehit.engine.positions import Axis
 
 WILD = 8.0  # times the median error
 MOST_GAPS, MOST_PLACES = 3, 300
-PHASE = ESTIMATORS.index("phase")  # the one estimator that tells sides apart beyond doubt
+MOST_SUSPECT = 0.15  # of the strikes; beyond that the locator is likelier wrong than the labels
 SURE_NAMING = 0.9  # the share of right piles and sides above which a wrong one is suspect
 
 
@@ -27,17 +26,20 @@ def place_text(axes: Sequence[Axis], position_m: Sequence[float] | Floats) -> st
 
 
 def suspects(
-    examples: Examples, labels: Sequence[Label], score: Score, trial: Trial, choice: Choice
+    examples: Examples, labels: Sequence[Label], score: Score, trial: Trial
 ) -> tuple[Suspect, ...]:
     """Held-out strikes that are clearly located elsewhere than their label says."""
-    blend = choice.blend(trial.estimates)
+    blend = trial.choice(examples).blend(trial.estimates, examples.positions_m)
     # Only where the locator is sure of itself: an odd strike is no reason to doubt its label.
     inside = beyond(score.predicted_m, examples.positions_m) <= 2 * blend.half_width_m
     sure = (blend.strangeness <= 1) & inside.all(axis=1)
-    clear = (np.abs(score.predicted_m - score.actual_m) > 2 * blend.half_width_m).any(axis=1)
+    doubt = score.errors_m / (np.linalg.norm(blend.half_width_m, axis=1) + 1e-12)
+    clear = doubt > WILD * averages.median(doubt)
     misplaced = _misplaced(score) & sure & clear
     misnamed = trial.kinds != examples.kinds[trial.rows]
     misnamed &= (misnamed.mean() <= 1 - SURE_NAMING) & sure & (blend.leader == PHASE)
+    if (misplaced | misnamed).mean() > MOST_SUSPECT:
+        return ()
     places_m = distinct(examples.positions_m)[0]
     tolerance_m = WILD * np.median(score.errors_m)
     found = []
@@ -66,9 +68,8 @@ def _misplaced(score: Score) -> Bools:
     offsets_m = score.predicted_m - score.actual_m
     counts = np.bincount(which)
     # At the ends, an error that a position's strikes share is the locator's own.
-    for place in np.flatnonzero(counts >= 3):
-        if score.extrapolated[which == place].any():
-            offsets_m[which == place] -= averages.median(offsets_m[which == place])
+    for place in np.intersect1d(np.flatnonzero(counts >= 3), which[score.extrapolated]):
+        offsets_m[which == place] -= averages.median(offsets_m[which == place])
     errors_m = np.linalg.norm(offsets_m, axis=1)
     least_m = max(WILD * np.median(score.errors_m), _spacing_m(places_m) / 2)
     judged = ~score.extrapolated | (counts[which] >= 3)

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from pilehit.engine.arrays import Bools, Floats, Ints
-from pilehit.engine.locating.estimates import Estimates
+from pilehit.engine.locating.estimates import NETWORK, PHASE, STRETCH, Estimates
+from pilehit.engine.locating.folds import beyond
 from pilehit.engine.locating.results import COVERAGE
 
 LEAST_ANSWERED = 0.3  # of the held-out strikes, for an estimator to be judged
 COMPANY = 1.6  # an estimator joins the best one if its error is at most this many times as large
-LOST = 2.0  # times the misfit that counts as strange
+FAR, HANDICAP = 0.2, 5.0  # beyond the trained range, as a share of it; a factor on the error
+LOST = 1.6  # times the misfit that counts as strange
 STRANGE = 1.5  # times the misfit that few held-out strikes pass
 
 
@@ -33,8 +35,11 @@ class Choice:
     misfit_limits: Floats
 
     @classmethod
-    def judged(cls, held_out: Estimates, actual_m: Floats, extrapolated: Bools) -> "Choice":
-        """From each estimator's answers for strikes that it had not seen."""
+    def judged(cls, held_out: Estimates, actual_m: Floats, untypical: Bools) -> "Choice":
+        """From each estimator's answers for strikes that it had not seen.
+
+        `untypical` strikes help to rank the estimators, but not to set their intervals.
+        """
         count = len(held_out.misfit)
         unknown = Estimates.none(count, axes=actual_m.shape[1])
         choice = cls(np.full(count, np.inf), unknown.spread, unknown.misfit)
@@ -46,26 +51,31 @@ class Choice:
             lengths_m = np.linalg.norm(errors_m[answered], axis=1)
             # Capped, so that a few wrong labels do not decide.
             choice.errors_m[index] = np.minimum(lengths_m, np.quantile(lengths_m, 0.9)).mean()
-            rows = answered & ~extrapolated if (answered & ~extrapolated).any() else answered
+            rows = answered & ~untypical if (answered & ~untypical).any() else answered
             ratios = errors_m[rows] / np.maximum(held_out.spread[index, rows], 1e-12)
-            choice.widths[index] = _conformal_quantile(ratios)
-            choice.misfit_limits[index] = STRANGE * _conformal_quantile(misfit[rows])
+            choice.widths[index] = _upper_quantile(ratios)
+            choice.misfit_limits[index] = STRANGE * _upper_quantile(misfit[rows])
         return choice
 
-    def shares(self, answered: Bools) -> Floats:
+    def shares(self, answered: Bools, handicaps: Floats | float = 1.0) -> Floats:
         """Each estimator's weight, as [estimator, strike], given which of them have an answer."""
         unjudged_m = 1e6 * (2 * COMPANY) ** np.arange(len(self.errors_m))  # keeps their order
-        errors_m = np.minimum(self.errors_m + 1e-12, unjudged_m)[:, None]
+        errors_m = np.minimum(self.errors_m + 1e-12, unjudged_m)[:, None] * handicaps
         ratios = errors_m / np.where(answered, errors_m, np.inf).min(axis=0)
         return np.where(answered & (ratios <= COMPANY), np.maximum(ratios, 1) ** -4.0, 0)
 
-    def blend(self, estimates: Estimates) -> Blend:
+    def blend(self, estimates: Estimates, trained_m: Floats) -> Blend:
         answered, strikes = np.isfinite(estimates.misfit), np.arange(estimates.misfit.shape[1])
         strangeness = estimates.misfit / (self.misfit_limits[:, None] + 1e-12)
-        first = self.shares(answered).argmax(axis=0)
-        # One that is lost, as on a side never struck, gives way to any that is still at home.
-        lost = (strangeness > LOST) & (strangeness <= 1).any(axis=0)
-        weights = self.shares(answered & ~lost)
+        # Held-out positions hardly test extrapolation, at which physics does better than networks.
+        handicaps = np.ones(answered.shape)
+        past_m = beyond(estimates.position_m[STRETCH], trained_m)
+        handicaps[NETWORK, (past_m > FAR * np.ptp(trained_m, axis=0)).any(axis=1)] = HANDICAP
+        first = self.shares(answered, handicaps).argmax(axis=0)
+        # On a side never struck no waveform matches, and the coarser estimators do better.
+        lost = np.zeros_like(answered)
+        lost[PHASE] = (strangeness[PHASE] > LOST) & (strangeness[STRETCH] <= 1)
+        weights = self.shares(answered & ~lost, handicaps)
         leader = weights.argmax(axis=0)
         half_widths_m = estimates.spread * self.widths[:, None]
         # One that contradicts the leader is out of its depth, as a network is far outside.
@@ -81,7 +91,7 @@ class Choice:
         )
 
 
-def _conformal_quantile(values: Floats) -> Floats:
-    """What a new value stays below with the chance `COVERAGE`."""
-    level = min(COVERAGE * (len(values) + 1) / len(values), 1)
-    return np.quantile(values, level, axis=0, method="inverted_cdf")
+def _upper_quantile(values: Floats) -> Floats:
+    """What a new value stays below with the chance `COVERAGE`; steadier than one ranked value."""
+    levels = COVERAGE + np.linspace(-0.04, 0.04, 5)
+    return np.quantile(values, levels, axis=0, method="median_unbiased").mean(axis=0)

@@ -6,6 +6,10 @@ import numpy as np
 
 from pilehit.engine.arrays import Floats
 
+# In the order of preference that holds until held-out positions say otherwise.
+ESTIMATORS = ("phase", "stretch", "survey", "network")
+PHASE, STRETCH, SURVEY, NETWORK = range(len(ESTIMATORS))
+
 
 @dataclass(frozen=True, eq=False)
 class Estimates:
@@ -27,3 +31,9 @@ class Estimates:
         """For answers that have an estimator's index ahead of the strike's."""
         columns = zip(*((part.position_m, part.spread, part.misfit) for part in parts), strict=True)
         return cls(*(np.concatenate(column, axis=1) for column in columns))
+
+    def with_axis(self, axis: int, better: "Estimates") -> "Estimates":
+        """With one coordinate, and the misfit, taken from an estimator that tells only that."""
+        position_m, spread = self.position_m.copy(), self.spread.copy()
+        position_m[:, axis], spread[:, axis] = better.position_m[:, 0], better.spread[:, 0]
+        return Estimates(position_m, spread, better.misfit)

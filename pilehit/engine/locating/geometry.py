@@ -31,8 +31,8 @@ def first_guess(cue: Floats, points: Floats, listed: Floats | None) -> Geometry:
     """From the sensors' listed coordinates, or else at the strikes that each one heard best."""
     axes = points.shape[1]
     if listed is not None:
-        across = listed[:, axes:] - listed[:, axes:].mean(axis=0)
-        return Geometry(listed[:, :axes], (across**2).sum(axis=1) + (10 * LEAST_STANDOFF) ** 2)
+        squares = (_across(listed, axes) ** 2).sum(axis=1) + (FIRST_STANDOFF / 10) ** 2
+        return Geometry(listed[:, :axes], squares)
     contrast = np.nan_to_num(cue - averages.median(cue, axis=1)[:, None], nan=np.inf)
     standoff = FIRST_STANDOFF if axes > 1 else FIRST_STANDOFF / 10
     return Geometry(points[contrast.argmin(axis=0)], np.full(cue.shape[1], standoff**2))
@@ -46,38 +46,41 @@ def refined(
     Listed sensors stay put, and only the strikes' place in their other coordinates is sought.
     """
     count, axes = guess.sensors.shape
-    own = np.eye(count)[sensors]
-    if listed is None:
-        standoff_by = np.eye(count)
-    else:
-        standoff_by = np.c_[listed[:, axes:] - listed[:, axes:].mean(axis=0), np.ones(count)]
-    geometry, weights = guess, np.isfinite(values).astype(float)
+    own, moving = np.eye(count)[sensors], axes if listed is None else 0
+    standoff_by = np.eye(count) if listed is None else np.c_[_across(listed, axes), np.ones(count)]
+    pull = float(listed is not None)  # like sensors have like delays; a moving one needs its own
+    geometry, weights = guess, np.isfinite(values)[None].astype(float)
     slope, offsets = _first_slope(values, guess.distances(points, sensors)), np.zeros(count)
     for step in range(STEPS):
-        distances = geometry.distances(points, sensors)
-        errors = values / slope - distances - offsets[sensors]
+        distances = geometry.distances(points, sensors)[..., None]
+        errors = (values / slope - distances[..., 0] - offsets[sensors])[None]
         if step > 1:
-            weights = robust.trust(robust.without_common(errors / robust.usual_error(errors[None])))
-        columns = [distances[..., None], own, standoff_by[sensors] / (2 * distances[..., None])]
-        if listed is None:
-            toward = (geometry.sensors[sensors] - points[:, None]) / distances[..., None]
-            columns += [own * toward[..., [axis]] for axis in range(axes)]
-        matrix, side = robust.normal_equations(np.dstack(columns), errors[None], weights[None])
-        damping = np.diag(matrix[0]) * max(0.3 * 0.5**step, 1e-4) + 1e-9
-        # Sensors of one kind have the same delay, unless their many cues say otherwise.
-        pull = 1.0 if listed is not None else 0.0
+            usual = robust.usual_error(errors)
+            weights = robust.trust((errors - robust.common_part(errors, usual)) / usual)
+        toward = (geometry.sensors[sensors] - points[:, None]) / distances
+        moves_by = [own * toward[..., [axis]] for axis in range(moving)]
+        design = np.dstack([distances, own, standoff_by[sensors] / (2 * distances), *moves_by])
+        (matrix,), (side,) = robust.normal_equations(design, errors, weights)
+        damping = np.diag(matrix) * max(0.3 * 0.5**step, 1e-4) + 1e-9
         damping[1 : count + 1] += pull
-        side[0, 1 : count + 1] -= pull * offsets
-        change = np.linalg.solve(matrix[0] + np.diag(damping), side[0])
+        side[1 : count + 1] -= pull * offsets
+        change = np.linalg.solve(matrix + np.diag(damping), side)
+
         ends = np.cumsum([1, count, standoff_by.shape[1]])
         steeper, later, further, moves = np.split(change, ends)
         gain = np.clip(1 + steeper[0], 0.5, 2)
         slope, offsets = slope * gain, (offsets + later) / gain
         squares = geometry.standoffs_squared
-        squares = np.clip(squares + standoff_by @ further, squares / 4, 4)
-        moved = moves.reshape(axes, count).T.clip(-0.1, 0.1) if listed is None else 0
-        geometry = Geometry(geometry.sensors + moved, squares)
+        moved = moves.reshape(axes, count).T.clip(-0.1, 0.1) if moving else 0
+        geometry = Geometry(
+            geometry.sensors + moved, np.clip(squares + standoff_by @ further, squares / 4, 4)
+        )
     return geometry
+
+
+def _across(listed: Floats, axes: int) -> Floats:
+    """The sensors' coordinates that the labels lack, from their middle."""
+    return listed[:, axes:] - listed[:, axes:].mean(axis=0)
 
 
 def _first_slope(values: Floats, distances: Floats) -> float:

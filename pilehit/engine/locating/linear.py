@@ -71,22 +71,21 @@ class Ridge:
     weights: Floats
     intercept: Floats
 
-    @classmethod
-    def fitted(cls, scaled: Floats, targets: Floats, blocks: list[Ints]) -> "Ridge":
-        """Shrunk by as much as best predicts each block of rows from the others."""
-        centre, mean = scaled.mean(axis=0), targets.mean(axis=0)
-        left, sizes, right = np.linalg.svd(scaled - centre, full_matrices=False)
-        along = left.T @ (targets - mean)
-        shrunk = sizes**2 / (sizes**2 + len(scaled) * RIDGES[:, None])  # [ridge, component]
-        costs = np.zeros(len(RIDGES))
-        for rows in blocks:
-            own = left[rows] * shrunk[:, None]
-            hat = own @ left[rows].T + 1 / len(scaled)
-            errors = np.linalg.solve(np.eye(len(rows)) - hat, targets[rows] - mean - own @ along)
-            costs += np.abs(errors).sum(axis=(1, 2))
-        gains = sizes / (sizes**2 + len(scaled) * RIDGES[costs.argmin()])
-        weights = right.T @ (gains[:, None] * along)
-        return cls(weights, mean - centre @ weights)
-
     def predict(self, scaled: Floats) -> Floats:
         return scaled @ self.weights + self.intercept
+
+
+def fit_ridge(scaled: Floats, targets: Floats, blocks: list[Ints]) -> tuple[Ridge, Floats]:
+    """Shrunk by as much as best predicts each block from the others; and those errors."""
+    centre, mean = scaled.mean(axis=0), targets.mean(axis=0)
+    left, sizes, right = np.linalg.svd(scaled - centre, full_matrices=False)
+    along = left.T @ (targets - mean)
+    gains = sizes / (sizes**2 + len(scaled) * RIDGES[:, None])  # [ridge, component]
+    errors = np.zeros((len(RIDGES), *targets.shape))
+    for rows in blocks if len(blocks) > 1 else ():
+        own = left[rows] * (gains * sizes)[:, None]
+        unexplained = np.eye(len(rows)) - own @ left[rows].T - 1 / len(scaled)
+        errors[:, rows] = np.linalg.solve(unexplained, targets[rows] - mean - own @ along)
+    best = np.abs(errors).sum(axis=(1, 2)).argmin()
+    weights = right.T @ (gains[best, :, None] * along)
+    return Ridge(weights, mean - centre @ weights), errors[best]

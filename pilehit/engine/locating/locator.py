@@ -9,6 +9,7 @@ from pilehit.engine.arrays import Bools, Floats
 from pilehit.engine.jobs import Job, stage
 from pilehit.engine.locating.choice import Blend, Choice
 from pilehit.engine.locating.compatibility import adapted, refusal, strike_difference
+from pilehit.engine.locating.estimates import STRETCH
 from pilehit.engine.locating.folds import beyond
 from pilehit.engine.locating.layout import Layout
 from pilehit.engine.locating.measuring import Measurements, measure
@@ -21,6 +22,7 @@ from pilehit.engine.setup import Setup
 from pilehit.engine.strikes import Strike
 
 BATCH = 32
+DRIFT = 0.15  # the error of extrapolation over its length, which no held-out position can show
 EDGE = 0.1  # of the trained range: further out is outside, however wide the interval
 
 
@@ -52,7 +54,7 @@ class Locator:
 
     def _located(self, measured: Measurements, differences: list[str]) -> Locations:
         estimates, matches = self.panel.estimate(measured)
-        blend = self.choice.blend(estimates)
+        blend = self.choice.blend(estimates, self.trained_m)
         guessed = np.isnan(blend.position_m).any(axis=1)
         middle_m = (self.trained_m.min(axis=0) + self.trained_m.max(axis=0)) / 2
         position_m = np.where(guessed[:, None], middle_m, blend.position_m)
@@ -62,6 +64,7 @@ class Locator:
         half_m = self._half_widths_m(blend, position_m)
 
         lost, odd = self.panel.lost(measured), self._odd_sensors(measured, matches)
+        odd[blend.leader > STRETCH] = False  # matching waveforms means little where others lead
         warnings = []
         for row, difference in enumerate(differences):
             if guessed[row]:
@@ -87,7 +90,8 @@ class Locator:
         ends_m = self.trained_m.min(axis=0), self.trained_m.max(axis=0)
         whole_m = np.maximum(position_m - ends_m[0], ends_m[1] - position_m)
         doubt = np.clip(np.nan_to_num(blend.strangeness) - 1, 0, 1)[:, None]
-        return np.maximum(np.nan_to_num(blend.half_width_m, nan=whole_m), doubt * whole_m)
+        half_m = np.hypot(blend.half_width_m, DRIFT * beyond(position_m, self.trained_m))
+        return np.maximum(np.nan_to_num(half_m, nan=whole_m), doubt * whole_m)
 
     def _odd_sensors(self, measured: Measurements, matches: Matches | None) -> Bools:
         odd = np.zeros_like(measured.clipped)

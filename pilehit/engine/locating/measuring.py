@@ -29,7 +29,6 @@ from pilehit.engine.strikes import Features, Hit, Strike
 Complexes = NDArray[np.complexfloating[Any, Any]]
 
 PARAMETER_NAMES = tuple(parameter.name for parameter in MEASURED)
-LEVELS, TIMES = "levels", "arrival times"
 
 
 class Wave(NamedTuple):
@@ -64,20 +63,24 @@ class Measurements:
         return self.heard.sum(axis=1) + np.isfinite(self.features).sum(axis=1) == 0
 
 
-def cue_kinds(layout: Layout) -> list[str]:
-    """Whether each cue is a level or a time."""
+def timed_cues(layout: Layout) -> Bools:
+    """Whether each cue is a time rather than a level.
+
+    Of hits they are the amplitude and the threshold crossing; then, with waveforms, the arrival,
+    the energy times, and each octave's time and level.
+    """
     if layout.features:
-        return [LEVELS if name.endswith("_db") else TIMES for name in _quantities(layout)]
+        return np.array([not name.endswith("_db") for name in _quantities(layout)], bool)
     octaves = len(layout.octaves_hz)
-    of_waves = [TIMES] * (1 + len(ENERGY_SHARES) + octaves) + [LEVELS] * octaves
-    return [LEVELS, TIMES] + (of_waves if layout.rates_hz else [])
+    of_waves = [True] * (1 + len(ENERGY_SHARES) + octaves) + [False] * octaves
+    return np.array([False, True] + (of_waves if layout.rates_hz else []))
 
 
 def measure(strikes: Sequence[Strike], indices: Sequence[int], layout: Layout) -> Job[Measurements]:
     count, sensors, guided = len(indices), len(layout.sensors), layout.guided
     wave_shape = (len(guided.bands_hz), FRAMES, len(guided.columns)) if guided else (0, 0, 0)
     measured = Measurements(
-        np.full((count, len(cue_kinds(layout)), sensors), np.nan),
+        np.full((count, len(timed_cues(layout)), sensors), np.nan),
         np.full((count, len(PARAMETER_NAMES), sensors), np.nan),
         np.full((count, len(layout.features)), np.nan),
         np.zeros((count, *wave_shape), np.complex64),
@@ -105,10 +108,10 @@ def _columns(features: Features, names: tuple[str, ...]) -> Floats:
 
 
 def _copy_table_cues(measured: Measurements, layout: Layout) -> None:
-    quantities, kinds = _quantities(layout), cue_kinds(layout)
+    quantities, timed = _quantities(layout), timed_cues(layout)
     for index, (name, channel) in sensor_columns(layout.features).items():
         cue, sensor = quantities.index(name), layout.channels.index(channel)
-        sign = -1 if kinds[cue] == LEVELS else 1
+        sign = 1 if timed[cue] else -1
         measured.cues[:, cue, sensor] = sign * measured.features[:, index]
 
 

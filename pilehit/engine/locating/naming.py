@@ -7,7 +7,7 @@ import numpy as np
 from pilehit.engine.arrays import Ints
 from pilehit.engine.locating.examples import Examples
 from pilehit.engine.locating.folds import position_blocks, spread_out
-from pilehit.engine.locating.linear import Ridge, Standardiser, inputs_of
+from pilehit.engine.locating.linear import Ridge, Standardiser, fit_ridge, inputs_of
 from pilehit.engine.locating.measuring import Measurements
 from pilehit.engine.locating.networks import BLOCKS
 from pilehit.engine.locating.panel import MOST_STRIKES
@@ -29,7 +29,7 @@ class Namer:
         standardiser = Standardiser.fitted(inputs)
         wanted = np.eye(len(examples.kind_names))[chosen.kinds]
         blocks = position_blocks(chosen.positions_m, BLOCKS)
-        return cls(standardiser, Ridge.fitted(standardiser(inputs), wanted, blocks))
+        return cls(standardiser, fit_ridge(standardiser(inputs), wanted, blocks)[0])
 
 
 def kinds_of(measured: Measurements, namer: Namer | None, matches: Matches | None) -> Ints:

@@ -9,7 +9,7 @@ from pilehit.engine.jobs import Job
 from pilehit.engine.locating import averages
 from pilehit.engine.locating.estimates import Estimates
 from pilehit.engine.locating.folds import position_blocks
-from pilehit.engine.locating.linear import Ridge, Standardiser, inputs_of
+from pilehit.engine.locating.linear import Ridge, Standardiser, fit_ridge, inputs_of
 from pilehit.engine.locating.measuring import PARAMETER_NAMES, Measurements
 from pilehit.engine.locating.rows import best_input, hit_rows
 from pilehit.engine.network import Network
@@ -77,13 +77,15 @@ def fit_ensemble(
     standardiser: Standardiser, scaled: Floats, positions_m: Floats, settings: Settings
 ) -> Job[Ensemble]:
     blocks = position_blocks(positions_m, BLOCKS)
-    line = Ridge.fitted(scaled, positions_m, blocks)
+    line, held_out_m = fit_ridge(scaled, positions_m, blocks)
     main, errors_m = scaled @ standardiser.components.T, positions_m - line.predict(scaled)
     trainings = []
     for member in range(MEMBERS):
         own = replace(settings, seed=settings.seed + member, epochs=MOST_EPOCHS)
         held = blocks[(member + 1) % len(blocks)]
-        trainings.append((yield from train_network(main, errors_m, own, held)))
+        wanted_m = errors_m.copy()
+        wanted_m[held] = held_out_m[held]  # the line's errors there, had it not seen these rows
+        trainings.append((yield from train_network(main, wanted_m, own, held)))
     return Ensemble(standardiser, line, tuple(t.network for t in trainings), trainings[-1].curve)
 
 

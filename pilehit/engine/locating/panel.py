@@ -6,11 +6,11 @@ import numpy as np
 
 from pilehit.engine.arrays import Bools, Floats, Ints
 from pilehit.engine.jobs import Job
-from pilehit.engine.locating.estimates import Estimates
+from pilehit.engine.locating.estimates import ESTIMATORS, NETWORK, PHASE, STRETCH, SURVEY, Estimates
 from pilehit.engine.locating.examples import Examples
 from pilehit.engine.locating.folds import spread_out
 from pilehit.engine.locating.linear import Standardiser, inputs_of
-from pilehit.engine.locating.measuring import Measurements
+from pilehit.engine.locating.measuring import Measurements, timed_cues
 from pilehit.engine.locating.networks import (
     Ensemble,
     Paper,
@@ -25,8 +25,6 @@ from pilehit.engine.locating.stretch import Stretch, fit_stretch
 from pilehit.engine.locating.survey import Survey, fit_survey
 from pilehit.engine.positions import COORDINATES
 
-# In the order of preference that holds until held-out positions say otherwise.
-ESTIMATORS = ("phase", "stretch", "survey", "network")
 MOST_STRIKES = 600  # that one fit learns from; more would cost time and change little
 USUALLY = 0.9
 CLIPPED_LOSS = 0.3  # of what a sensor tells
@@ -39,6 +37,7 @@ class Panel:
     middle_m: Floats
     varies: Bools  # by axis
     usually_heard: Bools  # by sensor
+    along: int = 0  # the varying coordinate that the mode delay tells
     phase: Phase | None = None
     stretch: Stretch | None = None
     survey: Survey | None = None
@@ -53,20 +52,20 @@ class Panel:
     def estimate(self, measured: Measurements) -> tuple[Estimates, Matches | None]:
         """The answers as [estimator, strike, ...], and the likest training strikes."""
         answers, matches = {}, None
+        if self.network:
+            answers[NETWORK] = self.network.estimate(measured)
+        if self.survey:
+            answers[SURVEY] = self.survey.estimate(measured.cues)
         if self.stretch:
-            answers["stretch"] = coarse = self.stretch.estimate(measured.waves)
+            coarse = self.stretch.estimate(measured.waves)
+            answers[STRETCH] = answers[NETWORK].with_axis(self.along, coarse)
             if self.phase:
                 matches = self.phase.match(measured.waves, self.stretch, coarse.position_m[:, 0])
-                answers["phase"] = matches.estimates
-        if self.survey:
-            answers["survey"] = self.survey.estimate(measured.cues)
-        if self.network:
-            answers["network"] = self.network.estimate(measured)
+                answers[PHASE] = answers[NETWORK].with_axis(self.along, matches.estimates)
 
         every = Estimates.none(len(ESTIMATORS), len(measured), axes=self.varies.size)
         widening = self._widening(measured)[:, None]
-        for name, answer in answers.items():
-            index = ESTIMATORS.index(name)
+        for index, answer in answers.items():
             every.position_m[index], every.spread[index] = self.middle_m, 0
             every.position_m[index][:, self.varies] = answer.position_m
             every.spread[index][:, self.varies] = answer.spread * widening
@@ -104,18 +103,25 @@ def fit_panel(examples: Examples, rows: Ints, options: Options) -> Job[Panel]:
     if options.preset == "plain":
         return replace(panel, plain=(yield from fit_plain(*learned)))
     panel = replace(panel, ensemble=(yield from fit_ensemble(*learned)))
-    survey = fit_survey(measured.cues, positions_m, _listed_sensors(chosen, varies))
-    return _with_mode_delay(replace(panel, survey=survey), chosen, positions_m)
+    if len(chosen.layout.sensors) > 1:
+        timed, listed_m = timed_cues(chosen.layout), _listed_sensors(chosen, varies)
+        panel = replace(panel, survey=fit_survey(measured.cues, timed, positions_m, listed_m))
+    return _with_mode_delay(panel, chosen, positions_m)
 
 
 def _with_mode_delay(panel: Panel, examples: Examples, positions_m: Floats) -> Panel:
     guided, waves = examples.layout.guided, examples.measured.waves
-    if not guided or positions_m.shape[1] > 1:
+    names = [axis.name for axis, free in zip(examples.axes, panel.varies, strict=True) if free]
+    lengthwise = [
+        n for n, name in enumerate(names) if name in ("height", "depth") or len(names) == 1
+    ]
+    if not guided or not lengthwise:
         return panel
-    if not (stretch := fit_stretch(waves, positions_m[:, 0])):
+    along = lengthwise[0]
+    if not (stretch := fit_stretch(waves, positions_m[:, along])):
         return panel
-    phase = fit_phase(waves, positions_m[:, 0], examples.kinds, stretch, guided)
-    return replace(panel, stretch=stretch, phase=phase)
+    phase = fit_phase(waves, positions_m[:, along], examples.kinds, stretch, guided)
+    return replace(panel, along=along, stretch=stretch, phase=phase)
 
 
 def _listed_sensors(examples: Examples, varies: Bools) -> Floats | None:

@@ -25,6 +25,7 @@ SLOWNESSES = np.linspace(-0.5, 2.0, 101)  # searched, over the rate at which the
 HIGHEST_COHERENCE = 0.97
 STEPS = np.linspace(-1, 1, 41)  # across the window round the coarse position
 ODD = 0.55  # of the other sensors' likeness to the best reference
+LEAST_MISFIT = 0.1  # so that a close match is never strange, however much closer the others were
 LEAST_SPREAD = 0.02  # of the window
 COMPARED, VOTERS = 6, 3  # references on each side of the strike
 
@@ -69,7 +70,7 @@ class Phase:
                 least_m = LEAST_SPREAD * self.window_m / vote.coherence**2 / vote.recorded**2
                 estimates.position_m[row] = vote.position_m
                 estimates.spread[row] = np.hypot(vote.scatter_m, least_m)
-                estimates.misfit[row] = 1 / vote.coherence - 1
+                estimates.misfit[row] = 1 / vote.coherence - 1 + LEAST_MISFIT
                 found.kinds[row] = vote.kind
         return found
 
@@ -98,9 +99,11 @@ class Phase:
         votes_m = coarse_m + self.window_m * np.interp(steps, np.arange(STEPS.size), STEPS)
         coherences = curves.max(axis=1).clip(1e-3, 0.999)
 
-        best = coherences.argmax()
-        voters = _best_of_each(coherences, above[kept], VOTERS)
-        voters = voters[np.abs(votes_m[voters] - votes_m[best]) <= self.window_m / 3]
+        # Several good references outvote a single excellent one, whose label may be wrong.
+        agree = np.abs(votes_m[:, None] - votes_m) <= self.window_m / 3
+        party = np.flatnonzero(agree[np.argmax(agree @ coherences**8)])
+        best = party[coherences[party].argmax()]
+        voters = party[_best_of_each(coherences[party], above[kept][party], VOTERS)]
         weights = coherences[voters] ** 2
         position_m = np.average(votes_m[voters], weights=weights)
         scatter_m = np.sqrt(np.average((votes_m[voters] - position_m) ** 2, weights=weights))
@@ -125,13 +128,12 @@ def fit_phase(
     waves: Complexes, position_m: Floats, kinds: Ints, stretch: Stretch, guided: Guided
 ) -> Phase | None:
     """`kinds` tells apart the piles and sides, whose waveforms differ at the same position."""
-    usable = np.flatnonzero(waves.any(axis=(1, 2, 3)))
-    rows = usable[spread_out(position_m[usable, None], MOST_REFERENCES)]
-    waves, position_m = waves[rows], position_m[rows]
-    cells = _cells(waves, stretch.factors(position_m))
-    errors_m = stretch.estimate(waves).position_m[:, 0] - position_m
-    distance_m = 1 / abs(stretch.per_m)
-    window_m = max(5 * float(averages.deviation(errors_m)), 0.04 * distance_m)
+    rows = spread_out(position_m[:, None], MOST_REFERENCES)
+    errors_m = np.abs(stretch.estimate(waves[rows]).position_m[:, 0] - position_m[rows])
+    window_m = max(5 * float(averages.deviation(errors_m)), 0.04 / abs(stretch.per_m))
+    rows = rows[errors_m <= 0.75 * window_m]  # a wrong label would mislead every strike like it
+    position_m = position_m[rows]
+    cells = _cells(waves[rows], stretch.factors(position_m))
 
     low, high = _neighbours(cells, position_m, kinds[rows], window_m)
     if not low.size:

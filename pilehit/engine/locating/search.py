@@ -12,7 +12,8 @@ ZOOMS = {1: 3, 2: 3, 3: 4}
 BATCH = 8
 
 # Minus the log probability, for some of the cases, of their points [case, point, axis].
-Costs = Callable[[Ints, Floats], Floats]
+# The last argument is how far the truth may lie from the nearest point, lest it slip between two.
+Costs = Callable[[Ints, Floats, float], Floats]
 
 
 def search(costs: Costs, count: int, low: Floats, high: Floats) -> tuple[Floats, Floats, Floats]:
@@ -32,7 +33,7 @@ def _search_batch(costs: Costs, batch: Ints, low: Floats, high: Floats) -> tuple
     for zoom, size in enumerate([FIRST_GRID[axes]] + [CLOSER_GRID[axes]] * ZOOMS[axes]):
         grid = np.indices([size] * axes).reshape(axes, -1).T * 2 / (size - 1) - 1
         points = (centre[:, None] + half[:, None] * grid).clip(low, high)
-        cost = costs(batch, points)
+        cost = costs(batch, points, 0.0 if zoom else float(half.max()) / size)
         chances = np.exp(cost.min(axis=1, keepdims=True) - cost)[..., None]
         chances /= chances.sum(axis=1, keepdims=True)
         centre, step = points[np.arange(len(batch)), cost.argmin(axis=1)], 2 * half / (size - 1)

@@ -20,10 +20,10 @@ from pilehit.engine.locating.layout import FRAMES, FRAMES_PER_RISE
 from pilehit.engine.locating.measuring import Complexes
 
 MOST_STRIKES = 200
-TEMPLATE_FRAMES = np.arange(1, 2 * FRAMES_PER_RISE, dtype=float)
+TEMPLATE_FRAMES = np.arange(1.0, 1.35 * FRAMES_PER_RISE)  # later come echoes, which do not stretch
 GROWTHS = np.geomspace(0.02, 1.0, 12)  # of the distance, over the trained range
 FACTORS = np.geomspace(0.2, 1.8, 220)  # distances searched, over that of the trained range's middle
-LEAST_GAIN = 0.03  # in log variance, for the stretch to explain anything
+USELESS = 0.5  # an error on the training strikes, over their positions' standard deviation
 LOUDEST = 6.0  # times the median sensor's energy
 LEAST_VARIANCE = 0.01  # of a log energy
 
@@ -47,8 +47,9 @@ class Stretch:
         frames = waves.any(axis=(1, 3)).sum(axis=1) / np.isfinite(self.template[0]).sum()
         misfit = np.where(frames > 0, costs.min(axis=1), np.nan) / frames.clip(0.1, 1) ** 4
         # The rate's own error counts for more the further it is carried.
-        spread = np.sqrt(misfit) * np.hypot(1, 3 * (factors - 1))
-        return Estimates(position_m[:, None], spread[:, None], misfit)
+        carried = np.hypot(1, 3 * (factors - 1))
+        spread = np.sqrt(misfit) * carried
+        return Estimates(position_m[:, None], spread[:, None], misfit / carried)
 
     @cached_property
     def _stretched(self) -> tuple[Floats, Floats, Floats]:
@@ -94,8 +95,9 @@ def fit_stretch(waves: Complexes, position_m: Floats) -> Stretch | None:
     rough = min(np.r_[-GROWTHS, GROWTHS], key=cost)
     close = rough * np.geomspace(0.7, 1.4, 7)
     step = averages.lowest_between_steps(np.array([cost(growth) for growth in close]))
-    growth = float(np.interp(step, np.arange(close.size), close))
-    return fitted(growth) if cost(0) - cost(growth) > LEAST_GAIN else None
+    stretch = fitted(float(np.interp(step, np.arange(close.size), close)))
+    errors_m = np.abs(stretch.estimate(waves[rows]).position_m[:, 0] - position_m)
+    return stretch if averages.median(errors_m) < USELESS * position_m.std() else None
 
 
 def _log_energies(waves: Complexes) -> Floats:
@@ -104,7 +106,9 @@ def _log_energies(waves: Complexes) -> Floats:
     energies[energies == 0] = np.nan
     # One sensor that is badly clipped, noisy or too loud must not drown the others.
     energies = np.minimum(energies, LOUDEST * averages.median(energies, axis=3)[..., None])
-    return np.log(averages.mean(energies, axis=3))
+    logs = np.log(averages.mean(energies, axis=3))
+    # The rising edges tell the distance; the dips between them are mostly chance interference.
+    return (logs + np.fmax.accumulate(logs, axis=2)) / 2
 
 
 def _unstretched(energies: Floats, factors: Floats) -> Floats:

@@ -17,7 +17,7 @@ from pilehit.engine.locating.measuring import PARAMETER_NAMES
 from pilehit.engine.locating.naming import Namer
 from pilehit.engine.locating.networks import fit_paper
 from pilehit.engine.locating.panel import fit_panel
-from pilehit.engine.locating.results import PRESETS, Options, Score
+from pilehit.engine.locating.results import PRESETS, Options, Score, Suspect
 from pilehit.engine.locating.rows import hit_rows
 from pilehit.engine.locating.run import Run
 from pilehit.engine.locating.validation import Trial, hold_out_positions, hold_out_strikes, unjudged
@@ -29,7 +29,7 @@ def train(dataset: Dataset, options: Options) -> Job[Run]:
     examples = yield from stage(gather(dataset, options.channels), 0, 0.2)
     has_hits = hit_rows(examples.measured)[0].size > 0
     if options.preset == "paper" and not has_hits:
-        raise UserError("the paper's preset needs hits, and these strikes are rows of a table")
+        raise UserError("the paper's preset needs hit parameters, and these strikes have none")
     every = np.arange(len(examples))
     panel = yield from stage(fit_panel(examples, every, options), 0.2, 0.25, "Training")
 
@@ -42,14 +42,14 @@ def train(dataset: Dataset, options: Options) -> Job[Run]:
     remaining = _other_scores(examples, dataset.labels, options)
     scores |= yield from stage(remaining, 0.8, 1, "Holding out strikes")
 
-    choice = trial.choice(examples) if trial else unjudged(examples)
+    score, choice = scores.get("new_point"), unjudged(examples)
+    suspects: tuple[Suspect, ...] = ()
+    if score and trial:
+        suspects = advice.suspects(examples, dataset.labels, score, trial)
+        choice = trial.choice(examples, doubted=[suspect.strike for suspect in suspects])
     places_m, namer = folds.distinct(examples.positions_m)[0], Namer.fitted(examples, every)
     locator = Locator(
         examples.axes, examples.layout, places_m, examples.kind_names, panel, choice, namer
-    )
-    score = scores.get("new_point")
-    suspects = (
-        advice.suspects(examples, dataset.labels, score, trial, choice) if score and trial else ()
     )
     return Run(
         options,

@@ -1,5 +1,6 @@
 """Predictions for held-out strikes, which shape neither their fold's model nor its choice."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -8,11 +9,11 @@ import numpy as np
 from pilehit.engine.arrays import Bools, Floats, Ints
 from pilehit.engine.jobs import Job, Progress, finish, stage
 from pilehit.engine.locating.choice import Choice
-from pilehit.engine.locating.estimates import Estimates
+from pilehit.engine.locating.estimates import ESTIMATORS, Estimates
 from pilehit.engine.locating.examples import Examples
 from pilehit.engine.locating.folds import beyond, position_blocks, spread_out
 from pilehit.engine.locating.naming import Namer, kinds_of
-from pilehit.engine.locating.panel import ESTIMATORS, Panel, fit_panel
+from pilehit.engine.locating.panel import Panel, fit_panel
 from pilehit.engine.locating.results import Options, Score
 
 SHARED_BLOCKS, INNER_BLOCKS = 5, 3
@@ -38,8 +39,10 @@ class Trial:
         estimates = Estimates.joined([trial.estimates for trial in trials])
         return cls(join("rows"), estimates, join("extrapolated"), join("kinds"), join("baseline_m"))
 
-    def choice(self, examples: Examples) -> Choice:
-        return Choice.judged(self.estimates, examples.positions_m[self.rows], self.extrapolated)
+    def choice(self, examples: Examples, doubted: Sequence[int] = ()) -> Choice:
+        """`doubted` are strikes whose labels look wrong, and so say nothing of the error."""
+        untypical = self.extrapolated | np.isin(examples.strikes[self.rows], doubted)
+        return Choice.judged(self.estimates, examples.positions_m[self.rows], untypical)
 
 
 def unjudged(examples: Examples) -> Choice:
@@ -70,9 +73,10 @@ def _hold_out(
 ) -> Job[tuple[Score, Trial]]:
     trials, predictions_m = [], []
     for number, (held, choice) in enumerate(zip(folds, choices, strict=True)):
-        job = _trials(examples, _others(examples, held), [held], options, naming=True)
+        rest = _others(examples, held)
+        job = _trials(examples, rest, [held], options, naming=True)
         (trial,) = yield from stage(job, number / len(folds), (number + 1) / len(folds))
-        blended_m = choice.blend(trial.estimates).position_m
+        blended_m = choice.blend(trial.estimates, examples.positions_m[rest]).position_m
         trials.append(trial)
         predictions_m.append(np.where(np.isnan(blended_m), trial.baseline_m, blended_m))
     every = Trial.joined(trials)
