@@ -9,29 +9,30 @@ import numpy as np
 
 from pilehit.engine.labels import TEXT_BYTES, Label
 from pilehit.engine.positions import COORDINATES
-from pilehit.io.session.layout import TABLES, member
-from pilehit.io.session.table import Table
+from pilehit.io.session.layout import TABLES, append, member
 
 ROW = TABLES["labels"]
 
 
 class LabelTable:
     def __init__(self, file: h5py.File) -> None:
-        self._table = Table(member(file, "labels", ROW))
+        self._dataset = member(file, "labels", ROW)
         # Most strikes share their label with others, so each distinct row is decoded once.
-        rows = self._table.rows.view(f"V{ROW.itemsize}").tolist()
+        rows = self._dataset[:].view(f"V{ROW.itemsize}").tolist()
         decoded = {row: _decode(row) for row in set(rows)}
         self.labels = tuple(decoded[row] for row in rows)
 
     def append(self, labels: Sequence[Label]) -> None:
-        self._table.append(_encode(labels))
+        append(self._dataset, _encode(labels))
         self.labels += tuple(labels)
 
     def update(self, changes: dict[int, Label]) -> None:
         if not changes:
             return
-        self._table.rows[list(changes)] = _encode(changes.values())
-        self._table.save(min(changes), max(changes))
+        first, end = min(changes), max(changes) + 1
+        rows = self._dataset[first:end]
+        rows[np.array(list(changes)) - first] = _encode(changes.values())
+        self._dataset[first:end] = rows
         self.labels = tuple(changes.get(index, old) for index, old in enumerate(self.labels))
 
 

@@ -13,8 +13,9 @@ from pilehit.engine import limits
 from pilehit.engine.edits import Arrival
 from pilehit.engine.strikes import Features, Hit, Level, Strike
 from pilehit.io.session.digests import hit_digest, strike_digest
-from pilehit.io.session.layout import SAMPLE_TYPES, TABLES, Damage, append, create_array, member
+from pilehit.io.session.layout import SAMPLE_TYPES, TABLES, Damage, append, member
 from pilehit.io.session.packing import pack, unpack
+from pilehit.io.session.parameters import StoredParameters
 from pilehit.io.session.table import Table
 
 Digested = list[tuple[Hit, int]]
@@ -28,11 +29,7 @@ class Recordings:
         self._samples = [member(file, f"samples/{name}", name) for name in SAMPLE_TYPES]
         self._features = member(file, "features", np.float64)
         self._text = member(file, "text", np.uint8)
-        self._parameter_group = member(file, "parameters")
-        self._parameters = {
-            name: Table(member(self._parameter_group, name, np.float64))
-            for name in self._parameter_group
-        }
+        self._parameters = StoredParameters(file)
         self._check_indices()
         self._file_names = [name.decode() for name in self._files.rows["name"].tolist()]
         self.files = [self._file_names[number] for number in self.strikes.rows["file"].tolist()]
@@ -45,7 +42,7 @@ class Recordings:
         if row["feature_end"] > row["feature_start"]:
             values = self._features[row["feature_start"] : row["feature_end"]]
             features = Features(self._names_of_features(int(row["file"])), values)
-        hits = tuple(self._read_hit(number) for number in self._hit_numbers(index))
+        hits = tuple(map(self._read_hit, self._hit_numbers(index)))
         recorded_at = _optional(float(row["recorded_at"]))
         return Strike(hits, self.files[index], features, recorded_at, row["origin"].decode())
 
@@ -134,13 +131,8 @@ class Recordings:
     def _read_hit(self, number: int) -> Hit:
         row = self.hits.rows[number].item()
         _, channel, kind, level, start, end, rate_hz, start_s, scale, crossing_s, arrival_s, _ = row
-        stored = {
-            name: value
-            for name, column in self._parameters.items()
-            if number < len(column) and not math.isnan(value := column.rows.item(number))
-        }
         samples = self._samples[kind][start:end] if end > start else np.empty(0, np.int16)
-        times = _optional(crossing_s), stored, _optional(arrival_s)
+        times = _optional(crossing_s), self._parameters.read(number), _optional(arrival_s)
         return Hit(channel, samples, rate_hz, start_s, scale, Level(level), *times)
 
     def _strike_row(self, strike: Strike, first_hit: int, hits: Digested, digest: int) -> tuple:
@@ -183,18 +175,10 @@ class Recordings:
         for array in self._samples:
             if parts := [hit.samples for hit, _ in hits if hit.samples.dtype == array.dtype]:
                 append(array, np.concatenate(parts))
-        self._append_parameters([hit for hit, _ in hits])
+        self._parameters.append(len(self.hits), [hit.stored for hit, _ in hits])
         self.hits.append(rows)
         self.channels.update(hit.channel for hit, _ in hits)
         limits.CHANNELS.check(len(self.channels))
-
-    def _append_parameters(self, hits: list[Hit]) -> None:
-        for name in dict.fromkeys(name for hit in hits for name in hit.stored):
-            if name not in self._parameters:
-                self._parameters[name] = Table(create_array(self._parameter_group, name, "<f8"))
-            column = self._parameters[name]
-            gap = [math.nan] * (len(self.hits) - len(column))
-            column.append(gap + [hit.stored.get(name, math.nan) for hit in hits])
 
     def _check_indices(self) -> None:
         strikes, hits = self.strikes.rows, self.hits.rows

@@ -20,11 +20,11 @@ class Table:
         rows = np.asarray(values, self.rows.dtype)
         start, end = append(self._dataset, rows)
         if end > len(self._room):  # doubling keeps a long recording's cost per strike flat
-            self._room = np.concatenate([self.rows, np.empty(end, rows.dtype)])
+            self._room = np.empty(2 * end, rows.dtype)
+            self._room[:start] = self.rows
         self._room[start:end] = rows
         self.rows = self._room[:end]
 
-    def save(self, first: int, last: int | None = None) -> None:
-        """Write rows that were changed in memory."""
-        span = slice(first, (first if last is None else last) + 1)
-        self._dataset[span] = self.rows[span]
+    def save(self, row: int) -> None:
+        """Write a row that was changed in memory."""
+        self._dataset[row] = self.rows[row]

@@ -1,0 +1,40 @@
+"""The instrument's own hit parameters: a column for each, with a row per hit."""
+
+import math
+from collections.abc import Mapping, Sequence
+from itertools import chain
+
+import h5py
+import numpy as np
+
+from pilehit.io.session.layout import append, create_array, member
+
+BLOCK_HITS = 1024
+
+
+class StoredParameters:
+    def __init__(self, file: h5py.File) -> None:
+        self._group = member(file, "parameters")
+        self._columns = {name: member(self._group, name, np.float64) for name in self._group}
+        # One block is held, since strikes are mostly read in order and a read costs per column.
+        self._block: tuple[int, dict[str, list[float]]] | None = None
+
+    def read(self, hit: int) -> dict[str, float]:
+        first, row = hit - hit % BLOCK_HITS, hit % BLOCK_HITS
+        if self._block is None or self._block[0] != first:
+            span = slice(first, first + BLOCK_HITS)
+            self._block = first, {name: c[span].tolist() for name, c in self._columns.items()}
+        return {
+            name: values[row]
+            for name, values in self._block[1].items()
+            if row < len(values) and not math.isnan(values[row])
+        }
+
+    def append(self, first_hit: int, parameters: Sequence[Mapping[str, float]]) -> None:
+        self._block = None
+        for name in dict.fromkeys(chain.from_iterable(parameters)):
+            if name not in self._columns:
+                self._columns[name] = create_array(self._group, name, "<f8")
+            gap = np.full(first_hit - len(self._columns[name]), np.nan)
+            values = [stored.get(name, math.nan) for stored in parameters]
+            append(self._columns[name], np.append(gap, values))
