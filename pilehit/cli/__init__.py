@@ -1,10 +1,12 @@
 """The command line: argument parsing and printing only."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import NoReturn
 
 from pilehit import __version__
 from pilehit.engine.errors import UserError
@@ -28,12 +30,19 @@ COMMANDS = {
 }
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        self.exit(2, f"{self.prog}: {message} (see {self.prog} --help)\n")
+
+
 def main(argv: Sequence[str] | None = None) -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # Windows' code pages lack most letters
     words = list(sys.argv[1:] if argv is None else argv)
     if words and words[0] in COMMANDS:
         name = words.pop(0)
         module, summary = COMMANDS[name]
-        parser = argparse.ArgumentParser(prog=f"pilehit {name}", description=summary)
+        parser = _Parser(prog=f"pilehit {name}", description=summary)
     else:
         module, parser = "window", _window_parser()
     command = import_module(f"pilehit.cli.{module}")
@@ -53,7 +62,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _window_parser() -> argparse.ArgumentParser:
     listing = "\n".join(f"  {name:10}{summary}" for name, (_, summary) in COMMANDS.items())
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="pilehit",
         description="Opens the window, or runs a command.",
         epilog=f"commands (see pilehit COMMAND --help):\n{listing}",

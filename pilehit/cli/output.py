@@ -1,5 +1,6 @@
 """Printing that the commands share."""
 
+import json
 import sys
 from collections.abc import Iterable, Sequence
 
@@ -24,7 +25,8 @@ def run_with_progress(job: Job[T]) -> T:
 
 def print_json(value: object) -> None:
     """Print valid JSON: infinite and undefined numbers become null."""
-    print(msgspec.json.encode(value, enc_hook=lambda array: array.tolist()).decode())
+    encoded = msgspec.json.encode(value, enc_hook=lambda array: array.tolist())
+    print(json.dumps(json.loads(encoded)))  # in ASCII, which every console passes on unchanged
 
 
 def print_table(rows: Iterable[Sequence[object]]) -> None:

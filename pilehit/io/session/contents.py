@@ -4,6 +4,7 @@ import time
 from dataclasses import replace
 
 import h5py
+import msgspec
 import numpy as np
 
 from pilehit.engine.edits import Change, Edit
@@ -59,7 +60,9 @@ class Contents:
             self._setup[:] = text
 
     def add_to_log(self, description: str, edit: Edit | None = None) -> None:
-        span = append(self._text, pack(edit)[0]) if edit else (0, 0)
+        # `pack` would hold the GIL for 50 ms over an edit of all labels of a large session.
+        text = msgspec.json.encode(edit, enc_hook=lambda number: number.item()) if edit else b""
+        span = append(self._text, np.frombuffer(text, np.uint8))
         row = (time.time(), fit_text(description, TITLE_BYTES), *span)
         append(self._log, np.array([row], TABLES["log"]))
 

@@ -7,7 +7,7 @@ from itertools import chain
 import h5py
 import numpy as np
 
-from pilehit.io.session.layout import append, create_array, member
+from pilehit.io.session.layout import create_array, member
 
 BLOCK_HITS = 1024
 
@@ -30,11 +30,13 @@ class StoredParameters:
             if row < len(values) and not math.isnan(values[row])
         }
 
-    def append(self, first_hit: int, parameters: Sequence[Mapping[str, float]]) -> None:
+    def write(self, first_hit: int, parameters: Sequence[Mapping[str, float]]) -> None:
         self._block = None
         for name in dict.fromkeys(chain.from_iterable(parameters)):
             if name not in self._columns:
                 self._columns[name] = create_array(self._group, name, "<f8")
-            gap = np.full(first_hit - len(self._columns[name]), np.nan)
+            column, end = self._columns[name], first_hit + len(parameters)
+            gap = [math.nan] * (first_hit - len(column))
+            column.resize((max(end, len(column)),))
             values = [stored.get(name, math.nan) for stored in parameters]
-            append(self._columns[name], np.append(gap, values))
+            column[first_hit - len(gap) : end] = gap + values

@@ -71,16 +71,27 @@ class Recordings:
         return indices
 
     def add_hits(self, index: int, hits: Sequence[Hit]) -> None:
+        """A hit that was stored without its waveform or parameters is replaced by the whole one."""
+        stamps = self.hits.rows[["channel", "crossing_s"]]
+        stored = {stamps[number].item(): number for number in self._hit_numbers(index)}
         new_hits = self._unseen(_digested(hits))
-        if not new_hits:
-            return
         self._remember(new_hits, index)
-        self._append_hits(new_hits, [index] * len(new_hits))
-        row = self.strikes.rows[index]
-        row["end_hit"] = len(self.hits)
-        row["hit_count"] += len(new_hits)
-        row["time_s"] = min(row["time_s"], _time_s(new_hits))
-        self.strikes.save(index)
+        late: Digested = []
+        for hit, digest in new_hits:
+            number = stored.get((hit.channel, hit.crossing_s))
+            if number is None:
+                late.append((hit, digest))
+            else:
+                self.hits.rows[number] = self._store_samples([(hit, digest)], [index])[0]
+                self.hits.save(number)
+                self._parameters.write(number, [hit.stored])
+        if late:
+            self._append_hits(late, [index] * len(late))
+            row = self.strikes.rows[index]
+            row["end_hit"] = len(self.hits)
+            row["hit_count"] += len(late)
+            row["time_s"] = min(row["time_s"], _time_s(late))
+            self.strikes.save(index)
 
     def find(self, strikes: Sequence[Strike]) -> list[int | None]:
         found = []
@@ -163,6 +174,13 @@ class Recordings:
         return self._feature_names[file]
 
     def _append_hits(self, hits: Digested, owners: list[int]) -> None:
+        self._parameters.write(len(self.hits), [hit.stored for hit, _ in hits])
+        self.hits.append(self._store_samples(hits, owners))
+        self.channels.update(hit.channel for hit, _ in hits)
+        limits.CHANNELS.check(len(self.channels))
+
+    def _store_samples(self, hits: Digested, owners: list[int]) -> list[tuple]:
+        """Append the hits' samples, and give their rows for the table of hits."""
         ends = [len(array) for array in self._samples]
         rows = []
         for (hit, digest), owner in zip(hits, owners, strict=True):
@@ -175,10 +193,7 @@ class Recordings:
         for array in self._samples:
             if parts := [hit.samples for hit, _ in hits if hit.samples.dtype == array.dtype]:
                 append(array, np.concatenate(parts))
-        self._parameters.append(len(self.hits), [hit.stored for hit, _ in hits])
-        self.hits.append(rows)
-        self.channels.update(hit.channel for hit, _ in hits)
-        limits.CHANNELS.check(len(self.channels))
+        return rows
 
     def _check_indices(self) -> None:
         strikes, hits = self.strikes.rows, self.hits.rows

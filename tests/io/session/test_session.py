@@ -90,6 +90,15 @@ def test_late_hits_join_their_strike_once(session):
     assert session.times_s.tolist() == [0, 4.999, 9]
 
 
+def test_a_waveform_that_comes_later_completes_its_hit(session):
+    bare = timed_hit(1, 5.0)
+    session.add([Strike((bare, timed_hit(2, 5.0)))])
+    session.add_hits(0, [replace(bare, samples=np.arange(3, dtype="i2"), stored={"marse": 2.0})])
+    assert session.hit_count == 2
+    assert session.strikes[0].hit(1).samples.tolist() == [0, 1, 2]
+    assert session.strikes[0].hit(1).stored == {"counts": 7.0, "marse": 2.0}
+
+
 def test_an_inverted_edit_undoes_it(session):
     add(session, 0)
     edit = session.edit("Move", Change({0: label(9)}, arrivals=(Arrival(0, 1, 0.002),)))
