@@ -60,7 +60,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 130
 
 
-def _window_parser() -> argparse.ArgumentParser:
+def _window_parser() -> _Parser:
     listing = "\n".join(f"  {name:10}{summary}" for name, (_, summary) in COMMANDS.items())
     parser = _Parser(
         prog="pilehit",
