@@ -10,6 +10,8 @@ from numpy.typing import NDArray
 from pilehit.engine.arrays import Floats
 from pilehit.engine.setup import Sensor
 
+LOST_FROM = np.float32(1e12)  # besides NaN, instruments mark a lost sample with one like 9.9e37
+
 
 class Level(IntEnum):
     """What a sample times its scale stands for, and so what is needed to reach the sensor."""
@@ -19,7 +21,7 @@ class Level(IntEnum):
     SENSOR_VOLTS = 2
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(eq=False, slots=True)  # never changed, but a frozen one takes four times as long to make
 class Hit:
     """One sensor's record of a strike: a waveform, the instrument's parameters, or both."""
 
@@ -44,11 +46,10 @@ class Hit:
 
     def volts(self, sensor: Sensor) -> Floats:
         """The waveform at the sensor, or as recorded if uncalibrated. Lost samples read as zero."""
-        factor = self.volts_per_unit(sensor) or self.scale
-        volts = np.multiply(self.samples, factor, dtype=np.float32)
-        if self.samples.dtype.kind == "f":
-            volts[~np.isfinite(volts)] = 0
-        return volts
+        samples, factor = self.samples, self.volts_per_unit(sensor) or self.scale
+        if samples.dtype.kind == "f":
+            samples = np.where(np.abs(samples) < LOST_FROM, samples, 0)
+        return np.multiply(samples, factor, dtype=np.float32)
 
 
 @dataclass(frozen=True, eq=False, slots=True)

@@ -1,6 +1,6 @@
 """The values in a hit message, which the set-up lists by their ids."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
 from struct import Struct, calcsize
 
 from pilehit.io.readers.dta.settings import Settings
@@ -27,29 +27,30 @@ FIELDS = {
 }
 SKIPPED_BYTES = {9: 1, 11: 1, 12: 4, 31: 4}
 PARTIAL_POWERS = 22
+HEAD_BYTES = 8  # the id, the ticks and the channel
+
+# What unpacks the values of the message at an offset, their names, and their steps.
+Layout = tuple[Callable[[bytes, int], tuple[float, ...]], tuple[str, ...], tuple[float, ...]]
 
 
-@dataclass(frozen=True)
-class Layout:
-    values: Struct
-    names: tuple[str, ...]
-    steps: tuple[float, ...]
-    is_complete: bool  # false where unknown ids hide the values behind them
-
-
-def hit_layout(settings: Settings, size: int) -> Layout:
-    """The layout of `size` bytes of values. A single unknown id takes the bytes left over."""
-    ids = settings.parameter_ids or ()
+def hit_layout(settings: Settings, length: int) -> tuple[Layout, bool]:
+    """Also tells if it is complete. One unknown id takes the bytes left over; two hide the rest."""
+    if settings.parameter_ids is None:
+        raise ValueError("a hit ahead of the set-up")
+    ids = settings.parameter_ids
     sizes = {number: calcsize(code) for number, (code, _, _) in FIELDS.items()} | SKIPPED_BYTES
     if settings.power_bands:
         sizes[PARTIAL_POWERS] = settings.power_bands
     unknown = [number for number in ids if number not in sizes]
     if len(unknown) == 1:
         used = sum(sizes.get(number, 0) for number in ids) + 3 * settings.parametric_inputs
-        sizes[unknown[0]] = max(size - used, 0)
+        sizes[unknown[0]] = max(length - HEAD_BYTES - used, 0)
     elif unknown:
         ids = ids[: ids.index(unknown[0])]
     codes = (FIELDS[number][0] if number in FIELDS else f"{sizes[number]}x" for number in ids)
     kept = [FIELDS[number] for number in ids if number in FIELDS]
     names, steps = tuple(field[1] for field in kept), tuple(field[2] for field in kept)
-    return Layout(Struct("<" + "".join(codes)), names, steps, len(unknown) < 2)
+    values = Struct(f"<{HEAD_BYTES}x{''.join(codes)}")
+    if values.size > length:
+        raise ValueError("a hit too short for its values")
+    return (values.unpack_from, names, steps), len(unknown) < 2

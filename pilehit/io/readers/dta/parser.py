@@ -16,7 +16,7 @@ HIT, PERIODIC, CONTINUED, SELF_TEST, ABORT, PRODUCT, SETUP = 1, 2, 8, 10, 15, 41
 START_TIME, RESUME, STOP, PAUSE, WAVEFORM, TIME_MARK = 99, 128, 129, 130, 173, 211
 FIRST_IDS = (7, CONTINUED, PRODUCT, SETUP, START_TIME)
 TICKS_PER_S = 4_000_000
-STAMP_BYTES = 7  # six of ticks and one of channel, which together name a hit
+STAMP = struct.Struct("<IHB")  # six bytes of ticks and the channel, which together name a hit
 LONGEST_WAIT_S = 2.0  # of a waveform for its hit
 SAMPLE_TYPE = np.dtype("<i2")
 NO_SAMPLES = np.empty(0, SAMPLE_TYPE)
@@ -65,62 +65,55 @@ class DtaParser:
         return self.feed(b"") + self._lone_waveforms(np.inf)
 
     def _read_messages(self, hits: list[Hit]) -> None:
-        data, at, size = self._rest, 0, len(self._rest)
+        data, at, size, waveforms = self._rest, 0, len(self._rest), self._waveforms
         if size == self.position > 2 and any(data[:2]) and data[2] not in FIRST_IDS:
             raise ValueError
         try:
-            while at + 2 < size:
-                start = at + 2
-                end = start + (data[at] | data[at + 1] << 8)
-                if end > size or end == start:
+            while (start := at + 2) < size:
+                length = data[at] + 256 * data[at + 1]
+                end = start + length
+                if end > size or not length:
                     break
                 kind = data[start]
                 if kind == HIT:
-                    hits.append(self._hit(data, start, end))
+                    unpack, names, steps = self._layouts.get(length) or self._layout(length)
+                    stored = dict(zip(names, map(mul, unpack(data, start), steps)))  # noqa: B905
+                    hit = self._hit(data[start + 1 : start + 8], stored)
+                    self.clock_s = hit.crossing_s or 0.0
+                    hits.append(hit)
                 elif kind == WAVEFORM:
-                    if end - start > 10 and data[start + 1] == HIT:
-                        self._waveforms[data[start + 2 : start + 9]] = data[start + 10 : end]
+                    if length > 10 and data[start + 1] == HIT and data[start + 8]:
+                        waveforms[data[start + 2 : start + 9]] = data[start + 10 : end - length % 2]
                 elif kind == PERIODIC:
-                    end = self._skip_periodic(data, at, end - start)
+                    end = self._skip_periodic(data, at, length)
                 else:
                     self._read_other(data[start:end])
                 at = end
         finally:
             self._rest = data[at:]
 
-    def _hit(self, data: bytes, start: int, end: int) -> Hit:
-        layout = self._layouts.get(end - start) or self._layout(end - start)
-        values = layout.values.unpack_from(data, start + 1 + STAMP_BYTES)
-        stamp = data[start + 1 : start + 1 + STAMP_BYTES]
-        stored = dict(zip(layout.names, map(mul, values, layout.steps)))  # noqa: B905 (speed)
-        hit = self._assemble(stamp, self._waveforms.pop(stamp, b""), stored)
-        self.clock_s = hit.crossing_s or 0.0
-        return hit
-
-    def _assemble(self, stamp: bytes, waveform: bytes, stored: dict[str, float]) -> Hit:
-        channel, time_s = stamp[6], _seconds(stamp)
+    def _hit(self, stamp: bytes, stored: dict[str, float]) -> Hit:
+        low, high, channel = STAMP.unpack(stamp)
+        time_s = (low + high * 2**32) / TICKS_PER_S
         known = self._channels.get(channel) or self._channel(channel)
         rate_hz, lead_s, scale, level, threshold_db = known
         if stored and threshold_db is not None:
             stored.setdefault("threshold_db", threshold_db)
+        waveform = self._waveforms.pop(stamp, None)
         if not waveform:
             return Hit(channel, NO_SAMPLES, 0.0, time_s, scale, level, time_s, stored)
         if not rate_hz:
             raise UserError(f"its set-up gives no sample rate for channel {channel}")
-        samples = np.frombuffer(waveform, SAMPLE_TYPE, len(waveform) // 2)
+        samples = np.frombuffer(waveform, SAMPLE_TYPE)
         return Hit(channel, samples, rate_hz, time_s - lead_s, scale, level, time_s, stored)
 
     def _lone_waveforms(self, before_s: float) -> list[Hit]:
         stamps = [stamp for stamp in self._waveforms if _seconds(stamp) < before_s]
-        waveforms = [(stamp, self._waveforms.pop(stamp)) for stamp in stamps]
-        return [self._assemble(stamp, waveform, {}) for stamp, waveform in waveforms if stamp[6]]
+        return [self._hit(stamp, {}) for stamp in stamps]
 
     def _layout(self, length: int) -> Layout:
-        size = length - 1 - STAMP_BYTES
-        layout = hit_layout(self.settings, size)
-        if self.settings.parameter_ids is None or layout.values.size > size:
-            raise ValueError
-        self.hides_values |= not layout.is_complete
+        layout, is_complete = hit_layout(self.settings, length)
+        self.hides_values |= not is_complete
         return self._layouts.setdefault(length, layout)
 
     def _channel(self, number: int) -> tuple[float, float, float, Level, float | None]:
@@ -140,7 +133,7 @@ class DtaParser:
         """These fill most of a long test, so a whole run of them is passed over in one match."""
         run = _periodic_run(length).match(data, at)
         end = run.end() if run else at + 2 + length
-        self.clock_s = _seconds(data[end - length + 1 : end][:6])
+        self.clock_s = _seconds(data[end - length + 1 : end])
         return end
 
     def _read_other(self, body: bytes) -> None:
