@@ -1,6 +1,7 @@
 """What to do after training: labels to check, and places to strike next."""
 
 from collections.abc import Sequence
+from statistics import mode
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from pilehit.engine.labels import Label
 from pilehit.engine.locating import averages
 from pilehit.engine.locating.estimates import PHASE
 from pilehit.engine.locating.examples import Examples
-from pilehit.engine.locating.folds import beyond, distinct, spread_out
+from pilehit.engine.locating.folds import distinct, is_beyond, spread_out
 from pilehit.engine.locating.results import Gap, Score, Suspect
 from pilehit.engine.locating.validation import Trial
 from pilehit.engine.positions import Axis
@@ -31,8 +32,8 @@ def suspects(
     """Held-out strikes that are clearly located elsewhere than their label says."""
     blend = trial.choice(examples).blend(trial.estimates, examples.positions_m)
     # Only where the locator is sure of itself: an odd strike is no reason to doubt its label.
-    inside = beyond(score.predicted_m, examples.positions_m) <= 2 * blend.half_width_m
-    sure = (blend.strangeness <= 1) & inside.all(axis=1)
+    outside = is_beyond(score.predicted_m, examples.positions_m, 2 * blend.half_width_m)
+    sure = (blend.strangeness <= 1) & ~outside
     doubt = score.errors_m / (np.linalg.norm(blend.half_width_m, axis=1) + 1e-12)
     clear = doubt > WILD * averages.median(doubt)
     misplaced = _misplaced(score) & sure & clear
@@ -40,8 +41,7 @@ def suspects(
     misnamed &= (misnamed.mean() <= 1 - SURE_NAMING) & sure & (blend.leader == PHASE)
     if (misplaced | misnamed).mean() > MOST_SUSPECT:
         return ()
-    places_m = distinct(examples.positions_m)[0]
-    tolerance_m = WILD * np.median(score.errors_m)
+    places_m, tolerance_m = distinct(examples.positions_m)[0], WILD * np.median(score.errors_m)
     found = []
     for row in np.flatnonzero(misplaced | misnamed):
         likely_m = score.predicted_m[row] if misplaced[row] else score.actual_m[row]
@@ -49,18 +49,20 @@ def suspects(
         if apart_m.min() <= tolerance_m:
             likely_m = places_m[apart_m.argmin()]
         kind = trial.kinds[row] if misnamed[row] else examples.kinds[trial.rows[row]]
-        there = examples.strikes[
-            (examples.positions_m == likely_m).all(1) & (examples.kinds == kind)
-        ]
-        point = labels[there[len(there) // 2]].point if there.size else ""
-        said = _point_text(examples, score.actual_m[row], examples.kinds[trial.rows[row]])
-        heard = _point_text(examples, likely_m, kind) + (f" (point {point})" if point else "")
-        strike = int(score.strikes[row])
-        text = f"Strike {strike + 1} is labelled {said}, but sounds like {heard}."
-        found.append(
-            Suspect(strike, tuple(likely_m.tolist()), *examples.kind_names[kind], point, text)
-        )
+        found.append(_suspect(examples, labels, trial.rows[row], likely_m, kind))
     return tuple(sorted(found, key=lambda suspect: suspect.strike))
+
+
+def _suspect(
+    examples: Examples, labels: Sequence[Label], row: int, likely_m: Floats, kind: int
+) -> Suspect:
+    there = (examples.positions_m == likely_m).all(axis=1) & (examples.kinds == kind)
+    point = mode([labels[strike].point for strike in examples.strikes[there]] or [""])
+    said = _point_text(examples, examples.positions_m[row], examples.kinds[row])
+    heard = _point_text(examples, likely_m, kind) + (f" (point {point})" if point else "")
+    strike, (pile, side) = int(examples.strikes[row]), examples.kind_names[kind]
+    text = f"Strike {strike + 1} is labelled {said}, but sounds like {heard}."
+    return Suspect(strike, tuple(likely_m.tolist()), pile, side, point, text)
 
 
 def _misplaced(score: Score) -> Bools:

@@ -6,7 +6,7 @@ import numpy as np
 
 from pilehit.engine.arrays import Bools, Floats, Ints
 from pilehit.engine.locating.estimates import NETWORK, PHASE, STRETCH, Estimates
-from pilehit.engine.locating.folds import beyond
+from pilehit.engine.locating.folds import is_beyond
 from pilehit.engine.locating.results import COVERAGE
 
 LEAST_ANSWERED = 0.3  # of the held-out strikes, for an estimator to be judged
@@ -69,8 +69,8 @@ class Choice:
         strangeness = estimates.misfit / (self.misfit_limits[:, None] + 1e-12)
         # Held-out positions hardly test extrapolation, at which physics does better than networks.
         handicaps = np.ones(answered.shape)
-        past_m = beyond(estimates.position_m[STRETCH], trained_m)
-        handicaps[NETWORK, (past_m > FAR * np.ptp(trained_m, axis=0)).any(axis=1)] = HANDICAP
+        far_m = FAR * np.ptp(trained_m, axis=0)
+        handicaps[NETWORK, is_beyond(estimates.position_m[STRETCH], trained_m, far_m)] = HANDICAP
         first = self.shares(answered, handicaps).argmax(axis=0)
         # On a side never struck no waveform matches, and the coarser estimators do better.
         lost = np.zeros_like(answered)

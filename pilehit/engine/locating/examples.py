@@ -1,5 +1,6 @@
 """The labelled strikes of a session, measured and ready to learn from."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -43,8 +44,7 @@ class Examples:
 
 def gather(dataset: Dataset, channels: Sequence[int] = ()) -> Job[Examples]:
     """Leaves out strikes that are excluded, lack a coordinate, or hold nothing but noise."""
-    counted = [label for label in dataset.labels if not label.excluded]
-    axes = tuple(a for a in dataset.setup.axes if any(a.name in c.position for c in counted))
+    axes = _commonest_axes(dataset)
     indices = [
         index
         for index, label in enumerate(dataset.labels)
@@ -67,6 +67,13 @@ def gather(dataset: Dataset, channels: Sequence[int] = ()) -> Job[Examples]:
         examples = replace(examples[~measured.is_blank], unheard=int(measured.is_blank.sum()))
         _check_positions(examples.positions_m, "the sensors heard strikes at")
     return examples
+
+
+def _commonest_axes(dataset: Dataset) -> tuple[Axis, ...]:
+    """The coordinates that most labels give."""
+    given = Counter(frozenset(label.position) for label in dataset.labels if not label.excluded)
+    names = max(filter(None, given), key=given.__getitem__, default=frozenset())
+    return tuple(axis for axis in dataset.setup.axes if axis.name in names)
 
 
 def _check_positions(positions_m: Floats, subject: str) -> None:

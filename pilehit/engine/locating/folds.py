@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pilehit.engine.arrays import Floats, Ints
+from pilehit.engine.arrays import Bools, Floats, Ints
 
 FEWEST_POSITIONS = 3  # one of them must lie between the others
 MOST_SINGLE_POSITIONS, FOLDS_BEYOND = 60, 10
@@ -68,3 +68,7 @@ def beyond(positions_m: Floats, trained_m: Floats) -> Floats:
     """How far each coordinate lies outside the trained range; zero inside it."""
     below, above = trained_m.min(axis=0) - positions_m, positions_m - trained_m.max(axis=0)
     return np.maximum(np.maximum(below, above), 0)
+
+
+def is_beyond(positions_m: Floats, trained_m: Floats, margin_m: Floats | float = 0.0) -> Bools:
+    return np.count_nonzero(beyond(positions_m, trained_m) > margin_m, axis=-1) > 0

@@ -16,6 +16,7 @@ from pilehit.engine.signals.faults import is_dead
 from pilehit.engine.signals.spectra import spectrum
 from pilehit.engine.strikes import Hit, Strike
 
+FEWEST_SAMPLES = 16  # of a waveform worth measuring
 MOST_OCTAVES = 6
 HIGHEST_SHARE = 0.3  # of the sample rate, for the centre of a band
 RISE_ENERGY = 0.25  # the main wave has come once this share of the energy has
@@ -60,7 +61,7 @@ def sensor_columns(features: Sequence[str]) -> dict[int, tuple[str, int]]:
 
 def arrival_on_clock_s(hit: Hit) -> float:
     """The first arrival in a waveform, on the instrument's clock. NaN where there is none."""
-    if hit.samples.size < 2:
+    if hit.samples.size < FEWEST_SAMPLES:
         return np.nan
     picked_s = pick_arrival(hit)
     arrival_s = np.nan if picked_s is None else hit.start_s + picked_s

@@ -10,7 +10,7 @@ from pilehit.engine.jobs import Job, stage
 from pilehit.engine.locating.choice import Blend, Choice
 from pilehit.engine.locating.compatibility import adapted, refusal, strike_difference
 from pilehit.engine.locating.estimates import STRETCH
-from pilehit.engine.locating.folds import beyond
+from pilehit.engine.locating.folds import beyond, is_beyond
 from pilehit.engine.locating.layout import Layout
 from pilehit.engine.locating.measuring import Measurements, measure
 from pilehit.engine.locating.naming import Namer, kinds_of
@@ -55,35 +55,37 @@ class Locator:
     def _located(self, measured: Measurements, differences: list[str]) -> Locations:
         estimates, matches = self.panel.estimate(measured)
         blend = self.choice.blend(estimates, self.trained_m)
-        guessed = np.isnan(blend.position_m).any(axis=1)
+        guessed = np.isnan(blend.position_m.sum(axis=1))
         middle_m = (self.trained_m.min(axis=0) + self.trained_m.max(axis=0)) / 2
         position_m = np.where(guessed[:, None], middle_m, blend.position_m)
-        range_m, past_m = np.ptp(self.trained_m, axis=0), beyond(position_m, self.trained_m)
-        outside = (past_m > np.fmin(blend.half_width_m, EDGE * range_m) + 1e-9).any(axis=1)
-        unlike = blend.strangeness > 1
         half_m = self._half_widths_m(blend, position_m)
-
-        lost, odd = self.panel.lost(measured), self._odd_sensors(measured, matches)
-        odd[blend.leader > STRETCH] = False  # matching waveforms means little where others lead
-        warnings = []
-        for row, difference in enumerate(differences):
-            if guessed[row]:
-                warnings.append(
-                    f"Not located, only guessed: {difference or 'too little was heard'}"
-                )
-                continue
-            texts = (
-                "Outside the trained range" * int(outside[row]),
-                "Unlike the training strikes" * int(unlike[row]),
-                "Too uncertain to use" * int((half_m[row] > range_m).any() and not unlike[row]),
-                self._naming("No signal from {}", lost[row]),
-                self._naming("Unusual signal from {}: moved or loose?", odd[row]),
+        warnings = self._warnings(measured, blend, matches)
+        for row in np.flatnonzero(guessed):
+            warnings[row] = (
+                f"Not located, only guessed: {differences[row] or 'too little was heard'}"
             )
-            warnings.append("; ".join(filter(None, texts)))
         names = [self.kind_names[kind] for kind in kinds_of(measured, self.namer, matches)]
         piles, sides = (self._told_apart(names, part, guessed) for part in (0, 1))
         low_m, high_m = position_m - half_m, position_m + half_m
         return Locations(self.axes, position_m, low_m, high_m, tuple(warnings), sides, piles)
+
+    def _warnings(self, measured: Measurements, blend: Blend, matches: Matches | None) -> list[str]:
+        range_m = np.ptp(self.trained_m, axis=0)
+        margin_m = np.fmin(blend.half_width_m, EDGE * range_m) + 1e-9
+        outside = is_beyond(blend.position_m, self.trained_m, margin_m)
+        lost, odd = self.panel.lost(measured), self._odd_sensors(measured, matches)
+        odd[blend.leader > STRETCH] = False  # matching waveforms means little where others lead
+        warnings = []
+        for row, strangeness in enumerate(blend.strangeness):
+            texts = {
+                "Outside the trained range": outside[row],
+                "Unlike the training strikes": strangeness > 1,
+                "Too uncertain to use": (blend.half_width_m[row] > range_m).any(),
+                f"No signal from {self._channels(lost[row])}": lost[row].any(),
+                f"Unusual signal from {self._channels(odd[row])}: moved or loose?": odd[row].any(),
+            }
+            warnings.append("; ".join(text for text, applies in texts.items() if applies))
+        return warnings
 
     def _half_widths_m(self, blend: Blend, position_m: Floats) -> Floats:
         """The stranger a strike, the nearer its interval comes to covering the trained range."""
@@ -99,10 +101,9 @@ class Locator:
             odd[:, self.layout.guided.columns] = matches.odd
         return odd & ~measured.clipped
 
-    def _naming(self, text: str, sensors: Bools) -> str:
+    def _channels(self, sensors: Bools) -> str:
         channels = [str(self.layout.channels[column]) for column in np.flatnonzero(sensors)]
-        noun = "channels" if len(channels) > 1 else "channel"
-        return text.format(f"{noun} {', '.join(channels)}") if channels else ""
+        return f"{'channels' if len(channels) > 1 else 'channel'} {', '.join(channels)}"
 
     def _told_apart(
         self, names: list[tuple[str, str]], part: int, guessed: Bools

@@ -26,7 +26,7 @@ HIGHEST_COHERENCE = 0.97
 STEPS = np.linspace(-1, 1, 41)  # across the window round the coarse position
 ODD = 0.55  # of the other sensors' likeness to the best reference
 LEAST_MISFIT = 0.1  # so that a close match is never strange, however much closer the others were
-LEAST_SPREAD = 0.02  # of the window
+LEAST_SPREAD = 0.03  # of the window
 COMPARED, VOTERS = 6, 3  # references on each side of the strike
 
 
@@ -143,7 +143,7 @@ def fit_phase(
     radians_per_m, coherence = _turning_rates(
         np.vecdot(cells[low], cells[high]), gaps_m, 2 * np.pi * slowness * np.array(guided.bands_hz)
     )
-    weights = coherence**4 / (1 - coherence**2)
+    weights = coherence**3 / (1 - coherence**2)
     reach_m = float(np.diff(distinct(position_m)[0]).max(initial=gaps_m.min())) + window_m
     turned = _turned(cells, radians_per_m, position_m)
     return Phase(kinds[rows], position_m, turned, radians_per_m, weights, window_m, reach_m)

@@ -112,7 +112,7 @@ def _paper_score(examples: Examples, options: Options) -> Score | None:
     predicted_m = paper.network.predict(inputs[test, PARAMETER_NAMES.index(paper.parameter)])
     actual_m, trained_m = positions_m[rows[test]], positions_m[rows[train]]
     baseline_m = np.tile(trained_m.mean(axis=0), (len(test), 1))
-    outside = folds.beyond(actual_m, trained_m).any(axis=1)
+    outside = folds.is_beyond(actual_m, trained_m)
     return Score(
         examples.axes, examples.strikes[rows[test]], actual_m, predicted_m, baseline_m, outside
     )

@@ -11,7 +11,7 @@ from pilehit.engine.jobs import Job, Progress, finish, stage
 from pilehit.engine.locating.choice import Choice
 from pilehit.engine.locating.estimates import ESTIMATORS, Estimates
 from pilehit.engine.locating.examples import Examples
-from pilehit.engine.locating.folds import beyond, position_blocks, spread_out
+from pilehit.engine.locating.folds import is_beyond, position_blocks, spread_out
 from pilehit.engine.locating.naming import Namer, kinds_of
 from pilehit.engine.locating.panel import Panel, fit_panel
 from pilehit.engine.locating.results import Options, Score
@@ -131,7 +131,7 @@ def _trials(
 def _trial(examples: Examples, rows: Ints, test: Ints, panel: Panel, namer: Namer | None) -> Trial:
     measured, trained_m = examples.measured[test], examples.positions_m[rows]
     estimates, matches = panel.estimate(measured)
-    extrapolated = beyond(examples.positions_m[test], trained_m).any(axis=1)
+    extrapolated = is_beyond(examples.positions_m[test], trained_m)
     baseline_m = np.tile(trained_m.mean(axis=0), (len(test), 1))
     return Trial(test, estimates, extrapolated, kinds_of(measured, namer, matches), baseline_m)
 

@@ -1,0 +1,67 @@
+"""Strikes among the sensors: a simulated beam, and tables of arrival times."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from benchmarks.beam import simulated_beam
+from pilehit.engine.dataset import Dataset
+from pilehit.engine.errors import UserError
+from pilehit.engine.labels import Label
+from pilehit.engine.positions import Axis
+from pilehit.engine.setup import Sensor, Setup
+from pilehit.engine.strikes import Features, Hit, Strike
+from tests.piles import covered, errors_m, located, trained
+
+CORNERS_M = 0.5 + 0.6 * (2 * np.indices((2, 2, 2)).reshape(3, -1).T - 1)
+
+
+def block(count, axes, seed, name="t{}_us"):
+    """Breaks in a metre cube with a sensor off each corner. One pick in twenty is far too late."""
+    random = np.random.default_rng(seed)
+    places_m = random.uniform(0, 1, (count, 3)) * (np.arange(3) < axes)
+    times_us = np.linalg.norm(places_m[:, None] - CORNERS_M, axis=2) / 4e-3
+    times_us += random.normal(0, 0.3, times_us.shape) + 40 * (random.random(times_us.shape) < 0.05)
+    names = tuple(name.format(channel) for channel in range(1, 9))
+    strikes = [Strike(features=Features(names, row - row[0])) for row in times_us]
+    labels = [Label(position=dict(zip("xyz"[:axes], p, strict=False))) for p in places_m.tolist()]
+    return Dataset(Setup(tuple(Axis(name, "mm") for name in "xyz"[:axes])), strikes, labels)
+
+
+def test_a_beam_with_mostly_silent_channels_is_located_to_millimetres():
+    run = trained(simulated_beam(np.linspace(0.08, 1.5, 12), sensors=12))
+    assert run.scores["new_point"].metrics()["mae"] < 2.5
+    assert "fitted wave speed" in run.account
+    new = simulated_beam(np.linspace(0.13, 1.45, 15), sensors=12, seed=1)
+    locations = located(run, new)
+    assert errors_m(locations, new).mean() < 0.0025
+    assert covered(locations, new).mean() > 0.7
+    assert not any("No signal" in text for text in locations.warnings)
+
+
+def test_a_table_of_times_locates_on_a_plane_without_sensor_positions():
+    run, new = trained(block(25, axes=2, seed=0)), block(20, axes=2, seed=1)
+    assert np.median(errors_m(located(run, new), new)) < 0.005
+    with pytest.raises(UserError, match="t1_us"):
+        located(run, block(3, axes=2, seed=1, name="level{}"))
+
+
+def test_threshold_crossings_alone_locate_in_three_coordinates():
+    def as_hits(table):
+        places = (dict(zip("xyz", corner, strict=True)) for corner in CORNERS_M.tolist())
+        sensors = tuple(Sensor(n, position=place) for n, place in enumerate(places, 1))
+        times_s = (50 + 1e-6 * strike.features.values for strike in table.strikes)
+        hits = (tuple(Hit(n, crossing_s=t) for n, t in enumerate(row, 1)) for row in times_s)
+        return Dataset(replace(table.setup, sensors=sensors), list(map(Strike, hits)), table.labels)
+
+    run, new = trained(as_hits(block(12, axes=3, seed=0))), as_hits(block(12, axes=3, seed=1))
+    assert np.median(errors_m(located(run, new), new)) < 0.01
+
+
+def test_a_table_of_anything_else_is_left_to_the_network():
+    run = trained(block(25, axes=1, seed=0, name="column{}"))
+    metrics = run.scores["new_point"].metrics()
+    assert metrics["mae"] < metrics["baseline_mae"] / 5
+    assert "networks" in run.account
+    assert "paper" not in run.scores
