@@ -67,7 +67,7 @@ def _weights(evidence: Floats, states: Ints, caution: float) -> Floats:
     def loss(weights: Floats) -> tuple[float, Floats]:
         chances = log_chances((weights @ flat).reshape(wanted.shape))
         slope = flat @ (np.exp(chances) * shares - wanted).ravel() + 2 * caution * weights
-        return caution * weights @ weights - np.sum(wanted * chances), slope
+        return float(caution * weights @ weights - np.sum(wanted * chances)), slope
 
     start = np.full(len(flat), 1 / len(flat))
     return minimize(loss, start, jac=True, bounds=[(0, None)] * len(flat), method="L-BFGS-B").x

@@ -47,7 +47,7 @@ class Networks:
 
 def setup_groups(rows: Rows) -> list[Ints]:
     """The rows of each set-up; or all together, if some set-up is too small to learn from."""
-    groups = [np.flatnonzero(rows.setups == setup) for setup in np.unique(rows.setups)]
+    groups: list[Ints] = [np.flatnonzero(rows.setups == setup) for setup in np.unique(rows.setups)]
     for group in groups:
         states = len(np.unique(rows.states[group]))
         if states < 2 or len(group) < LEAST_ROWS_PER_STATE * states:

@@ -7,7 +7,7 @@ from itertools import combinations, pairwise
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from pilehit.engine.arrays import Floats, Ints
+from pilehit.engine.arrays import Complexes, Floats, Ints
 from pilehit.engine.diagnosis.layout import Columns, Layout, Waveforms
 from pilehit.engine.signals.spectra import fast_length
 
@@ -48,7 +48,7 @@ def measure(layout: Layout, views: tuple[View, ...], pieces: Floats) -> list[Flo
 
 def _measure_waves(layout: Waveforms, views: tuple[View, ...], pieces: Floats) -> list[Floats]:
     @cache
-    def lines(window: int) -> Floats:
+    def lines(window: int) -> Complexes:
         return _lines(layout, pieces, window)
 
     @cache
@@ -81,7 +81,7 @@ def _transform_length(layout: Waveforms, window: int) -> int:
     return fast_length(layout.samples * 3 // 2) if layout.is_tap else window
 
 
-def _lines(layout: Waveforms, pieces: Floats, window: int) -> Floats:
+def _lines(layout: Waveforms, pieces: Floats, window: int) -> Complexes:
     """Fourier lines without the constant one: piece × channel × frame × line."""
     if layout.is_tap:
         # The start of a tap says the most, and a taper at both ends would erase it.
@@ -108,7 +108,7 @@ def _pooled(power: Floats) -> Floats:
     return np.mean(power / strengths, axis=1, keepdims=True) * strengths.mean(axis=1, keepdims=True)
 
 
-def _coherence(lines: Floats, power: Floats, view: View) -> Floats:
+def _coherence(lines: Complexes, power: Floats, view: View) -> Floats:
     """The part in phase: 1 where two sensors move together, −1 where against each other."""
     channels = range(lines.shape[1])
     few = len(channels) <= MOST_CHANNELS_PAIRED

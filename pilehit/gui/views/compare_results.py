@@ -42,18 +42,18 @@ class StudyResults(QWidget):
         self.setLayout(layout)
 
     def _build_tabs(self) -> QTabWidget:
-        self.metric = QComboBox()
-        self.metric.setAccessibleName("Metric")
+        self.metric_choice = QComboBox()
+        self.metric_choice.setAccessibleName("Metric")
         for key in METRICS:
-            self.metric.addItem(marked(key, "", FOR_COMPARING), key)
-        self.metric.setCurrentIndex(self.metric.findData(FOR_COMPARING.metrics[0]))
-        self.metric.currentIndexChanged.connect(self._draw)
+            self.metric_choice.addItem(marked(key, "", FOR_COMPARING), key)
+        self.metric_choice.setCurrentIndex(self.metric_choice.findData(FOR_COMPARING.metrics[0]))
+        self.metric_choice.currentIndexChanged.connect(self._draw)
         self.chart, self.regression = MetricChart(), RunRegression()
         self.scores, self.sensitivity = MetricTable(), SensitivityChart()
         self.matrix = Table("metric correlations")
         self.tabs = QTabWidget()
         for title, parts in {
-            "Metric charts": (row(self.metric, None), self.chart),
+            "Metric charts": (row(self.metric_choice, None), self.chart),
             "Regression": (self.regression,),
             "All metrics": (self.scores, None),
             "Sensitivity": (self.sensitivity,),
@@ -90,7 +90,7 @@ class StudyResults(QWidget):
             return
         result, repeat = self.selected, self.repeat.value() - 1
         if page.isAncestorOf(self.chart):
-            self.chart.show_study(study, self.metric.currentData())
+            self.chart.show_study(study, self.metric_choice.currentData())
         elif page.isAncestorOf(self.regression):
             self.regression.show_run(study, result, repeat)
         elif page.isAncestorOf(self.scores):

@@ -30,7 +30,7 @@ class Practice(Source):
         if session.labels and not setup.simulated:
             raise UserError(f"{session.path.name} holds real strikes: practise in a new session")
         self._pile = SimulatedPile(replace(setup, sensors=setup.sensors or PAPER_SETUP.sensors))
-        self._rng = np.random.default_rng()
+        self._rng = np.random.default_rng(len(session.labels))  # resuming gives new strikes
         self._struck: deque[Strike] = deque()
 
     def strike(self, place: Label, force: float = 1.0) -> None:

@@ -58,8 +58,8 @@ def test_a_kept_study_returns_with_its_charts_and_goes_stale(
     panel = open_panel(small_session)
     results = panel.results
     assert (panel.preset.currentData(), panel.repeats.value()) == ("plain", 1)
-    for key in range(results.metric.count()):
-        results.metric.setCurrentIndex(key)
+    for key in range(results.metric_choice.count()):
+        results.metric_choice.setCurrentIndex(key)
     for tab in range(results.tabs.count()):
         qtbot.mouseClick(
             results.tabs.tabBar(), LEFT, pos=results.tabs.tabBar().tabRect(tab).center()
