@@ -34,9 +34,9 @@ COMMANDS = {
     "report PDF": "report test.h5 -o out.pdf",
     "report HTML": "report test.h5 -o out.html",
     "report xlsx": "report test.h5 -o out.xlsx",
-    "merge": "merge test.h5 -o states.h5",
-    "label states": "import -o states.h5 --labels states.csv",
-    "train states": "train states.h5 --preset forced",
+    "merge": "merge test.h5 -o merged.h5",
+    "import with states": "import strikes -o states.h5 --labels states.csv",
+    "train states": "train states.h5",
     "diagnose": "diagnose states.h5 -o out.csv",
 }
 
@@ -97,7 +97,7 @@ def time_window(folder):
 
     return {
         name: (seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3, stall_ms)
-        for name, seconds, stall_ms in day(folder)
+        for name, (seconds, stall_ms) in day(folder)
     }
 
 

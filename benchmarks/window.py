@@ -17,10 +17,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-from PySide6.QtCore import QEventLoop, QSettings, Qt, QTimer
+from PySide6.QtCore import QSettings, Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from benchmarks.watching import turn, watch
 from pilehit.cli.output import print_table
 from pilehit.engine.jobs import Job, Progress, finish
 from pilehit.engine.presets import PAPER_PLAN, PAPER_SETUP
@@ -103,7 +104,7 @@ def drawing(folder: Path) -> Iterator[Row]:
     plot = view.review.waveforms.plot
 
     def until_drawn_ms(go: Callable[[], object]) -> float:
-        longest_stall_ms(window)
+        watch(window)
         began = time.perf_counter()
         go()
         while view.review.waveforms.strike != window.document.current:
@@ -127,7 +128,7 @@ def stalls(folder: Path) -> Iterator[Row]:
     window = opened(finish(write_demo(folder / "usual.h5")))
 
     def stall(what: str, action: Callable[[], object]) -> Row:
-        return judged(f"stall: {what}", longest_stall_ms(window, action), STALL_MS, "ms")
+        return judged(f"stall: {what}", watch(window, action).stall_ms, STALL_MS, "ms")
 
     def press(key: Qt.Key) -> None:
         QTest.keyClick(window.workspace.built["Label"].strikes.table, key)
@@ -155,7 +156,7 @@ def stalls(folder: Path) -> Iterator[Row]:
 def screens(folder: Path) -> Iterator[Row]:
     window = opened(finish(write_demo(folder / "screens.h5")))
     for title in VIEWS:
-        stall_ms = longest_stall_ms(window, partial(window.workspace.show_view, title))
+        stall_ms = watch(window, partial(window.workspace.show_view, title)).stall_ms
         yield judged(f"stall: first visit to {title}", stall_ms, STALL_MS, "ms")
     least = window.minimumSizeHint()
     yield judged("least width of the window", least.width(), LAPTOP_ROOM[0], "px")
@@ -190,28 +191,10 @@ def opened(path: Path) -> Window:
     window.resize(LAPTOP)
     window.show()
     window.activateWindow()
-    longest_stall_ms(window, lambda: window.files.open(path))
+    watch(window, lambda: window.files.open(path))
     turn(FIRST_LOOK_MS)
-    longest_stall_ms(window)
+    watch(window)
     return window
-
-
-def turn(milliseconds: int) -> None:
-    loop = QEventLoop()
-    QTimer.singleShot(milliseconds, loop.quit)
-    loop.exec()
-
-
-def longest_stall_ms(window: Window, action: Callable[[], object] = lambda: None) -> float:
-    """The longest that a timer had to wait, from the action until all its jobs had ended."""
-    ticks, quiet = [time.perf_counter()], 0
-    action()
-    while quiet < 10:
-        turn(1)
-        ticks.append(time.perf_counter())
-        is_busy = window.workers.running or (window.document and window.document.workers.running)
-        quiet = 0 if is_busy else quiet + 1
-    return 1e3 * float(np.diff(ticks).max())
 
 
 def main() -> None:
