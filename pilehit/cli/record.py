@@ -128,7 +128,8 @@ def _obey_keys(recorder: Recorder) -> None:
 
 @contextmanager
 def _stopped_by_signals(recorder: Recorder) -> Iterator[None]:
-    numbers = (signal.SIGINT, signal.SIGTERM)
+    names = ("SIGINT", "SIGTERM", "SIGBREAK")  # the last is Windows' Ctrl+Break
+    numbers = [number for number in signal.Signals if number.name in names]
     before = [signal.signal(number, lambda *_: recorder.stop()) for number in numbers]
     try:
         yield

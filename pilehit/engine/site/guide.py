@@ -1,6 +1,6 @@
 """Leads through the plan: which point is next, and what becomes of each strike."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum
 from functools import lru_cache
@@ -8,8 +8,12 @@ from itertools import islice
 
 from pilehit.engine.dataset import Dataset
 from pilehit.engine.labels import Label
-from pilehit.engine.site.coverage import Coverage, point_key
+from pilehit.engine.setup import Sensor
+from pilehit.engine.site.coverage import Coverage
+from pilehit.engine.site.history import History
 from pilehit.engine.site.likeness import odd_ones
+from pilehit.engine.site.plans import point_name
+from pilehit.engine.site.straying import LOOKED_BACK, Straying
 from pilehit.engine.site.strike_checks import (
     ADVICE,
     SECOND_BLOW,
@@ -29,6 +33,7 @@ NOISE, RINGING, TAP, NOT_COUNTING = SET_ASIDE = (
 )
 REBOUND_S = 0.2  # nobody strikes twice on purpose within this
 COMPARED = 3  # earlier strikes on the point
+NAMED = 3  # sensors in a verdict, which has to be read from afar
 
 
 class Outcome(Enum):
@@ -45,8 +50,12 @@ class Verdict:
     relabelled: dict[int, Label] = field(default_factory=dict)  # earlier strikes that fall too
 
 
+BEYOND_THE_PLAN = Verdict(Outcome.ACCEPTED, text="This came after the plan, and stays unlabelled.")
+
+
 def set_aside(reason: str) -> Verdict:
-    return Verdict(Outcome.SET_ASIDE, Label(excluded=reason), f"{reason.capitalize()}.")
+    text = "Tap heard." if reason == TAP else f"Not counted: {reason}."
+    return Verdict(Outcome.SET_ASIDE, Label(excluded=reason), text)
 
 
 class Guide:
@@ -56,7 +65,7 @@ class Guide:
         self._dataset = dataset
         self._coverage = Coverage.of((), ())
         self._chosen: int | None = None  # by skip, back or redo; until a strike there counts
-        self._blow = lru_cache(4 * COMPARED)(self._examine_saved)
+        self._blow = lru_cache(2 * LOOKED_BACK)(self._examine_saved)
 
     @property
     def coverage(self) -> Coverage:
@@ -67,6 +76,10 @@ class Guide:
         ):
             self._chosen = None
         return now
+
+    @property
+    def history(self) -> History:
+        return History(self._dataset(), self.coverage, self._blow)
 
     @property
     def step(self) -> int | None:
@@ -86,77 +99,85 @@ class Guide:
 
     def redo(self) -> dict[int, Label]:
         """Withdraw the last strike that counts at this point, or else at any, and return there."""
-        coverage, step = self.coverage, self.step
-        begun = step is not None and coverage.accepted[step]
-        point = coverage.plan[step].label if step is not None and begun else None
-        index = next(self._counting(point), None)
+        history, step = self.history, self.step
+        begun = step if step is not None and history.coverage.accepted[step] else None
+        index = next(history.counting(begun), None)
         if index is None:
             return {}
-        label = self._dataset().labels[index]
-        self.go_to(step if begun else coverage.steps_at(label)[-1])
-        return {index: replace(label, excluded=Flaw.REDONE.value)}
+        self.go_to(history.coverage.steps_at(history.label(index))[-1] if begun is None else begun)
+        return self._excluding([index], Flaw.REDONE.value)
 
     def overrule(self) -> dict[int, Label]:
         """Let the last strike on the plan count, if it was rejected."""
-        index, label = next(self._planned(), (0, Label()))
-        return {index: replace(label, excluded="")} if label.excluded else {}
+        history = self.history
+        last = islice(history.planned(), 1)
+        return self._excluding((index for index in last if history.label(index).excluded), "")
 
-    def judge(self, strike: Strike, since_s: float) -> Verdict:
-        """`since_s` is the time since the last strike on the plan, by the instrument's clock."""
-        setup, step = self._dataset().setup, self.step
+    def judge(self, strike: Strike, since_s: float, is_backlog: bool = False) -> Verdict:
+        """`since_s` is the time since the last strike on the plan, by the instrument's clock.
+        A strike of a backlog was made before the crew could hear the verdict on that one."""
+        coverage, step = self.coverage, self.step
         if step is None:
             return Verdict(Outcome.ACCEPTED)
-        label = setup.plan[step].label
         if not strike.hits:
-            return Verdict(Outcome.ACCEPTED, label)
-        blow = examine(strike, setup)
+            return Verdict(Outcome.ACCEPTED, coverage.plan[step].label)
+        blow = examine(strike, self._dataset().setup)
         if blow.is_noise:
             return set_aside(NOISE)
         if since_s < REBOUND_S:
             return self._judge_rebound(blow)
-        earlier = list(islice(self._counting(label), COMPARED))
-        blows, last = [self._blow(index) for index in earlier], next(self._counting(), None)
+        if self._chosen is not None or not coverage.tries(step):
+            return self._judge_at(step, blow)
+        if step == coverage.last_step:
+            return self._follow_the_hammer(step, blow, is_backlog)
+        # A point that was left short: a crew that was not called back has not come back.
+        return BEYOND_THE_PLAN if is_backlog else self._judge_at(step, blow)
+
+    def _follow_the_hammer(self, step: int, blow: Blow, is_backlog: bool) -> Verdict:
+        history, plan = self.history, self.coverage.plan
+        straying, label = Straying(history, step, blow.shapes), plan[step].label
+        if straying.has_lingered():
+            early = self._excluding(history.counting(step), Flaw.UNLIKE.value)
+            text = f"The first strikes at {point_name(label)} were still on the point before."
+            relabelled = early | dict.fromkeys(straying.companions, label)
+            return Verdict(Outcome.ACCEPTED, label, text, relabelled)
+        if not straying.has_moved_on(is_backlog):
+            return self._judge_at(step, blow)
+        following = history.coverage.next_open(step + 1)
+        if following is None or following <= step:
+            return BEYOND_THE_PLAN if is_backlog else self._judge_at(step, blow)
+        verdict, reached = self._judge_at(following, blow), plan[following].label
+        text = f"Taken for {point_name(reached)}. {point_name(label)} comes again at the end."
+        relabelled = verdict.relabelled | dict.fromkeys(straying.companions, reached)
+        return replace(verdict, text=verdict.text or text, relabelled=relabelled)
+
+    def _judge_at(self, step: int, blow: Blow) -> Verdict:
+        history, label = self.history, self.coverage.plan[step].label
+        earlier = list(islice(history.counting(step), COMPARED))
+        blows, last = [self._blow(index) for index in earlier], next(history.counting(), None)
         if flaw := find_flaw(blow, blows, None if last is None else self._blow(last)):
             return _rejected(label, flaw, blow)
         odd = odd_ones([each.shapes for each in (blow, *blows)])
         if 0 in odd:
             return _rejected(label, Flaw.UNLIKE, blow)
         if odd and len(earlier) == 2:  # only the third strike can show up one of the first two
-            index = earlier[odd[0] - 1]
-            text = f"Strike {index + 1} was {Flaw.UNLIKE.value}, and no longer counts."
-            return Verdict(Outcome.ACCEPTED, label, text, self._excluding(index, Flaw.UNLIKE))
-        return Verdict(Outcome.ACCEPTED, label)
-
-    def last_planned(self) -> int | None:
-        return next((index for index, _ in self._planned()), None)
+            index, reason = earlier[odd[0] - 1], Flaw.UNLIKE.value
+            text = f"Strike {index + 1} was {reason}, and no longer counts."
+            return Verdict(Outcome.ACCEPTED, label, text, self._excluding([index], reason))
+        text = f"Saved, though {_titles(blow.unheard)} heard nothing." if blow.unheard else ""
+        return Verdict(Outcome.ACCEPTED, label, text)
 
     def _judge_rebound(self, blow: Blow) -> Verdict:
-        index, label = next(self._planned())
+        """The second blow gets no point, as the two were one try."""
+        index = next(self.history.planned())
         if blow.peak_v < SECOND_BLOW * self._blow(index).peak_v:
             return set_aside(RINGING)
-        verdict = _rejected(label, Flaw.DOUBLE, blow)
-        return replace(verdict, relabelled=self._excluding(index, Flaw.DOUBLE))
+        verdict = _rejected(Label(), Flaw.DOUBLE, blow)
+        return replace(verdict, relabelled=self._excluding([index], Flaw.DOUBLE.value))
 
-    def _excluding(self, index: int, flaw: Flaw) -> dict[int, Label]:
-        return {index: replace(self._dataset().labels[index], excluded=flaw.value)}
-
-    def _planned(self) -> Iterator[tuple[int, Label]]:
-        """The strikes on the plan's points, newest first."""
-        coverage, labels = self.coverage, self._dataset().labels
-        for index in reversed(range(len(labels)) if coverage.is_begun else ()):
-            if coverage.steps_at(labels[index]):
-                yield index, labels[index]
-
-    def _counting(self, point: Label | None = None) -> Iterator[int]:
-        """The strikes that count, at one point or at all, newest first."""
-        coverage = self.coverage
-        steps = range(len(coverage.plan)) if point is None else coverage.steps_at(point)
-        indices = (
-            index
-            for index, label in self._planned()
-            if not label.excluded and (point is None or point_key(label) == point_key(point))
-        )
-        return islice(indices, sum(coverage.accepted[step] for step in steps))
+    def _excluding(self, indices: Iterable[int], reason: str) -> dict[int, Label]:
+        labels = self._dataset().labels
+        return {index: replace(labels[index], excluded=reason) for index in indices}
 
     def _examine_saved(self, index: int) -> Blow:
         dataset = self._dataset()
@@ -165,6 +186,11 @@ class Guide:
 
 def _rejected(label: Label, flaw: Flaw, blow: Blow) -> Verdict:
     sensors = {Flaw.CLIPPED: blow.clipped, Flaw.MISSING: blow.unheard}.get(flaw, ())
-    where = f" ({', '.join(sensor.title for sensor in sensors)})" if sensors else ""
+    where = f" ({_titles(sensors)})" if sensors else ""
     text = f"{flaw.value.capitalize()}{where}. {ADVICE[flaw]}"
     return Verdict(Outcome.REJECTED, replace(label, excluded=flaw.value), text)
+
+
+def _titles(sensors: Sequence[Sensor]) -> str:
+    more = f" and {len(sensors) - NAMED} more" if len(sensors) > NAMED else ""
+    return ", ".join(sensor.title for sensor in sensors[:NAMED]) + more

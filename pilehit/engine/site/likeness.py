@@ -13,6 +13,9 @@ RATE_HZ = 100_000.0  # enough for a hammer blow; faster records are thinned to a
 SAMPLES = 2048
 AGREEING = 0.75  # below this, even the two closest strikes set no standard
 UNLIKE = 0.75  # as a share of the likeness of those two
+# A repeat differs from its point's strikes (by one minus their likeness) at most so much:
+OF_SCATTER, OF_STEP = 4.0, 1 / 3  # as a share of how they differ among themselves, and from others
+USUAL_STEP = 0.5  # where no other point has been struck yet
 
 Shapes = dict[int, np.ndarray]  # by channel: the spectrum of the blow, scaled to unit energy
 
@@ -35,6 +38,14 @@ def odd_ones(strikes: Sequence[Shapes]) -> list[int]:
         table[a, b] = table[b, a] = likeness(strikes[a], strikes[b])
     best = table.max(axis=1)
     return np.flatnonzero(best < UNLIKE * best.max()).tolist() if best.max() >= AGREEING else []
+
+
+def is_repeat(strike: Shapes, point: Sequence[Shapes], elsewhere: Shapes | None) -> bool:
+    """Whether a strike is clearly one more on a point. Not so where all points sound alike."""
+    step = 1 - likeness(strike, elsewhere) if elsewhere else USUAL_STEP
+    scatter = np.median([1 - likeness(*pair) for pair in combinations(point, 2)] or [1.0])
+    difference = min((1 - likeness(strike, other) for other in point), default=1.0)
+    return bool(difference < min(OF_SCATTER * scatter, OF_STEP * step))
 
 
 def _shape(hit: Hit) -> np.ndarray:

@@ -26,10 +26,7 @@ def measure_noise(quiet: Sequence[Hit], struck: Sequence[Hit], setup: Setup) -> 
     peaks += [(NOISE_MARGIN * noise_rms(h.volts(setup.sensor(h.channel))), h) for h in struck]
     peak_v, loudest = max(peaks, key=lambda peak: peak[0], default=(0.0, None))
     if loudest is None or not peak_v:
-        return Noise(
-            "Nothing was heard, so the threshold lies above the noise. "
-            "For a figure, tap the pile once and measure again."
-        )
+        return Noise("The recorder shows no noise, so its threshold can stay as it is.")
     sensor, threshold_v = setup.sensor(loudest.channel), HEADROOM * peak_v
     if is_calibrated(loudest, sensor):
         levels = f"{to_db(peak_v):.0f} dB", f"{math.ceil(to_db(threshold_v))} dB"

@@ -44,23 +44,23 @@ def grid_plan(
 
 
 def with_checks(plan: Plan, axis: Axis, count: int = CHECK_POINTS) -> Plan:
-    """Put `count` check points in place of any that the plan has, each at the end of a side."""
+    """Put `count` check points in place of any that the plan has. They come last, so that the
+    grid's labels are right whether or not the crew strikes them."""
     grid = [step for step in plan if not step.is_check]
     levels_m = {step.label.position.get(axis.name) for step in grid}
     gaps_m = list(pairwise(sorted(level for level in levels_m if level is not None)))
-    side_ends = list({(s.label.pile, s.label.side): n for n, s in enumerate(grid)}.values())
+    sides = list({(step.label.pile, step.label.side): step.label for step in grid}.values())
     mark_m = TAPE_M.get(axis.unit, 0.01)
-    following: dict[int, list[PlanStep]] = {}
+    checks = []
     for number in range(count if gaps_m else 0):
         low_m, high_m = gaps_m[number * len(gaps_m) // count]
         level_m = low_m + CHECK_SHARES[number % len(CHECK_SHARES)] * (high_m - low_m)
         marked_m = round(round(level_m / mark_m) * mark_m, 9)
-        end = side_ends[number * len(side_ends) // count]
-        beside = grid[end].label
+        beside = sides[number * len(sides) // count]
         position = beside.position | {axis.name: marked_m if low_m < marked_m < high_m else level_m}
         label = replace(beside, point=f"Check {number + 1}", position=position)
-        following.setdefault(end, []).append(PlanStep(label, STRIKES_PER_CHECK, is_check=True))
-    return tuple(each for n, step in enumerate(grid) for each in (step, *following.get(n, ())))
+        checks.append(PlanStep(label, STRIKES_PER_CHECK, is_check=True))
+    return (*grid, *checks)
 
 
 def point_name(label: Label) -> str:

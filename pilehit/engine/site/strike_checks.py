@@ -19,7 +19,7 @@ FAINT_RATIO = 10.0  # nor is one below this that most sensors miss
 WEAKER_THAN_USUAL = 1 / 6  # blows by one hand vary by a factor of about 3
 OTHER_POINT = 0.5  # how much fainter the next point may be
 CLIPPED_ENERGY = 0.3  # the share in flattened samples; a few flat peaks change no arrival
-CLIPPED_CHANNELS = 1 / 6
+NEEDED_SENSORS, SPARE_SHARE = 6, 1 / 3  # a larger array can do without this share of the others
 BLOCK_S = 0.001
 SECOND_BLOW = 0.4  # of the stronger blow; echoes and re-triggers are weaker
 LULL = 0.5  # of the weaker blow, for two blocks between them
@@ -61,6 +61,11 @@ class Blow:
         return max(self.peaks_v.values(), default=0.0)
 
     @property
+    def spare(self) -> int:
+        """How many sensors may fail. Along a wide array the nearest always clip."""
+        return max(int(SPARE_SHARE * (len(self.peaks_v) + len(self.unheard) - NEEDED_SENSORS)), 0)
+
+    @property
     def is_noise(self) -> bool:
         is_lone = len(self.unheard) > len(self.peaks_v)
         return self.over_threshold < (FAINT_RATIO if is_lone else NOISE_RATIO)
@@ -70,7 +75,7 @@ def examine(strike: Strike, setup: Setup) -> Blow:
     by_channel: dict[int, list[Hit]] = {}
     for hit in sorted(strike.hits, key=lambda hit: hit.start_s):
         by_channel.setdefault(hit.channel, []).append(hit)
-    peaks_v, ratios, clipped, doubles = {}, [0.0], [], 0
+    peaks_v, ratios, clipped, doubles = {}, [0.0], [], set()
     for channel, hits in sorted(by_channel.items()):
         sensor = setup.sensor(channel)
         peak_v = max(hit_peak_v(hit, sensor) for hit in hits)
@@ -79,9 +84,11 @@ def examine(strike: Strike, setup: Setup) -> Blow:
             peaks_v[channel] = peak_v
             ratios.append(ratio)
             clipped += [sensor] * any(map(_is_flattened, hits))
-            doubles += _has_two_blows(np.concatenate([_envelope(hit, sensor) for hit in hits]))
+            if _has_two_blows(np.concatenate([_envelope(hit, sensor) for hit in hits])):
+                doubles.add(channel)
     unheard = tuple(sensor for sensor in setup.sensors if sensor.channel not in peaks_v)
-    is_double = 2 * doubles > len(peaks_v)
+    # Far from the blow its fast and slow waves come apart, so the loudest sensor has to agree.
+    is_double = 2 * len(doubles) > len(peaks_v) and max(peaks_v, key=peaks_v.__getitem__) in doubles
     return Blow(peaks_v, max(ratios), unheard, tuple(clipped), is_double, shapes(strike))
 
 
@@ -91,9 +98,10 @@ def find_flaw(blow: Blow, same_point: Sequence[Blow], precedent: Blow | None) ->
     usual_v = np.median([each.peak_v for each in same_point] or [elsewhere_v])
     if blow.over_threshold < WEAK_RATIO or blow.peak_v < WEAKER_THAN_USUAL * usual_v:
         return Flaw.WEAK
-    if any(not precedent or sensor not in precedent.unheard for sensor in blow.unheard):
+    fallen_silent = [s for s in blow.unheard if not precedent or s not in precedent.unheard]
+    if len(fallen_silent) > blow.spare:
         return Flaw.MISSING
-    if len(blow.clipped) >= CLIPPED_CHANNELS * len(blow.peaks_v):
+    if len(blow.clipped) > blow.spare:
         return Flaw.CLIPPED
     if blow.is_double and not (precedent and precedent.is_double):  # this pile's echo, then
         return Flaw.DOUBLE

@@ -45,14 +45,14 @@ class StartView(QWidget):
             chosen.connect(lambda item: open_(Path(item.data(PATH))))
         hint = text_label("You can also drop recordings or a session on this window.", "muted")
         page = column(_masthead(), grid, hint, self._recent_title, self.recent)
-        page.setSpacing(16)
+        page.setSpacing(10)
         middle = holding(page)
         middle.setFixedWidth(640)
         self.setLayout(column(None, row(None, middle, None), None, margin=8))
 
     def showEvent(self, event: QShowEvent) -> None:
         self.recent.clear()
-        for path in recent_files()[:5]:
+        for path in recent_files()[:4]:
             item = QListWidgetItem(f"{path.name}   –   {path.parent}", self.recent)
             item.setData(PATH, str(path))
         count = self.recent.count()
@@ -78,5 +78,5 @@ def _choice(title: str, explanation: str, slot: Callable[[], None]) -> QPushButt
     choice.setAutoDefault(True)  # lets Enter press it
     words = [text_label(title, "heading"), text_label(explanation, "muted", wrap=True)]
     choice.setLayout(column(*words, None, margin=14))
-    choice.setMinimumHeight(96)
+    choice.setMinimumHeight(88)
     return choice

@@ -123,10 +123,8 @@ class PileDrawing(QWidget):
         in_lanes = sorted({spot.toTuple() for spot, _ in spots})
         gaps = [b[1] - a[1] for a, b in pairwise(in_lanes) if a[0] == b[0]]
         gap = min([*gaps, painter.layout.lane_width])
-        has_room = (
-            gap >= LINE_HEIGHT - 4 and painter.layout.lane_width > 28 and not painter.layout.level
-        )
-        has_room = has_room and not self._predictions
+        is_wide = painter.layout.lane_width > 30 and not painter.layout.level
+        has_room = is_wide and gap >= LINE_HEIGHT - 4 and not self._predictions
         for spot, place in spots:
             painter.point(
                 spot, self.places.counting(place), min(max(gap / 2.6, 2.5), 4.5), has_room

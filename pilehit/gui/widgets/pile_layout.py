@@ -3,7 +3,9 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 
 from pilehit.engine.labels import Label
@@ -13,49 +15,77 @@ from pilehit.gui.widgets.places import axes_of
 
 DEFAULT_LENGTH_M = 10.0
 ALONG_PILE = ("height", "depth")
-LANE_WIDTH, PILE_GAP, TICK_SPACING, THINNEST_PLAN = 54, 14, 46, 90
+LANE_WIDTH, PILE_GAP, TICK_SPACING, THINNEST_PLAN = 54, 14, 36, 90
 LEFT, TOP, RIGHT, BOTTOM = 50, 54, 58, 28  # margins for the ruler, the names and the sensors
+# Points that lie within one or two fifths of a pile get most of the drawing's height.
+PARTS, PART_MARGIN, MAGNIFIED_SHARE = 5, 0.05, 0.65
+
+Span = tuple[float, float]
 
 
 @dataclass(frozen=True)
 class Scale:
+    """Straight between its knots. With more than two, one stretch is magnified."""
+
     axis: Axis
-    low_m: float
-    high_m: float
-    low_px: float
-    high_px: float
+    knots_m: Sequence[float]  # rising
+    knots_px: Sequence[float]
+
+    @classmethod
+    def magnifying(
+        cls, axis: Axis, ends_m: Span, ends_px: Span, struck_m: Sequence[float]
+    ) -> "Scale":
+        """The stretch is made of whole parts, so that it stays put as points are added."""
+        parts = PARTS * (np.array(struck_m or ends_m) - ends_m[0]) / (ends_m[1] - ends_m[0])
+        first = max(math.floor(parts.min() - PART_MARGIN), 0)
+        last = min(math.ceil(parts.max() + PART_MARGIN), PARTS)
+        rest = PARTS - (last - first)
+        if 2 * rest < PARTS:
+            return cls(axis, ends_m, ends_px)
+        below = (1 - MAGNIFIED_SHARE) * first / rest
+        shares = {0: 0.0, first: below, last: below + MAGNIFIED_SHARE, PARTS: 1.0}
+        knots_m = np.interp([*shares], (0, PARTS), ends_m)
+        return cls(axis, knots_m.tolist(), np.interp([*shares.values()], (0, 1), ends_px).tolist())
 
     def pixel(self, metres: float) -> float:
-        share = (metres - self.low_m) / (self.high_m - self.low_m)
-        return self.low_px + min(max(share, 0), 1) * (self.high_px - self.low_px)
+        return float(np.interp(metres, self.knots_m, self.knots_px))
 
     def shows(self, position: Position) -> bool:
-        return self.low_m <= position.get(self.axis.name, math.nan) <= self.high_m
+        return self.knots_m[0] <= position.get(self.axis.name, math.nan) <= self.knots_m[-1]
 
-    def zoomed(self, pixel: float, factor: float) -> tuple[float, float]:
-        """The ends of a stretch that is `factor` times as long, with `pixel` staying put."""
-        pivot = self.metres(pixel)
-        factor = min(
-            max(factor, 0.01 / (self.high_m - self.low_m)), 1e5 / (self.high_m - self.low_m)
-        )
-        return pivot + (self.low_m - pivot) * factor, pivot + (self.high_m - pivot) * factor
+    def zoomed(self, pixel: float, factor: float) -> Span:
+        """The ends of an even scale on which a pixel is `factor` times as long as it is here."""
+        span_m = self._metres_per_pixel(pixel) * abs(self.knots_px[-1] - self.knots_px[0])
+        span_m = min(max(factor * span_m, 0.01), 1e5)
+        share = (pixel - self.knots_px[0]) / (self.knots_px[-1] - self.knots_px[0])
+        low_m = self.metres(pixel) - share * span_m
+        return low_m, low_m + span_m
 
     def metres(self, pixel: float) -> float:
         """The round number nearest to a pixel."""
-        share = min(max((pixel - self.low_px) / (self.high_px - self.low_px), 0), 1)
-        value = self.axis.from_metres(self.low_m + share * (self.high_m - self.low_m))
-        step = self._round_step(3)
+        knots_px, knots_m = zip(*sorted(zip(self.knots_px, self.knots_m, strict=True)), strict=True)
+        value = self.axis.from_metres(float(np.interp(pixel, knots_px, knots_m)))
+        step = self._round_step(pixel, 3)
         return self.axis.to_metres(round(round(value / step) * step, 9))
 
     def ticks(self) -> list[tuple[float, str]]:
-        step = self._round_step(TICK_SPACING)
-        low, high = (self.axis.from_metres(end) / step for end in (self.low_m, self.high_m))
-        values = [n * step for n in range(math.ceil(low - 1e-6), math.floor(high + 1e-6) + 1)]
-        return [(self.pixel(self.axis.to_metres(value)), f"{value:g}") for value in values]
+        ticks: list[tuple[float, str]] = []
+        for ends_m in pairwise(self.knots_m):
+            step = self._round_step(self.pixel(sum(ends_m) / 2), TICK_SPACING)
+            low, high = (self.axis.from_metres(end) / step for end in ends_m)
+            for number in range(math.ceil(low - 1e-6), math.floor(high + 1e-6) + 1):
+                pixel = self.pixel(self.axis.to_metres(number * step))
+                if not ticks or abs(pixel - ticks[-1][0]) > TICK_SPACING / 2:
+                    ticks.append((pixel, f"{number * step:g}"))
+        return ticks
 
-    def _round_step(self, pixels: float) -> float:
-        span = self.axis.from_metres(self.high_m - self.low_m)
-        least = span * pixels / abs(self.high_px - self.low_px)
+    def _metres_per_pixel(self, pixel: float) -> float:
+        slopes = np.abs(np.diff(self.knots_m) / np.diff(self.knots_px))
+        passed = sum((pixel - px) * (px - self.knots_px[0]) > 0 for px in self.knots_px[1:-1])
+        return float(slopes[passed])
+
+    def _round_step(self, pixel: float, pixels: float) -> float:
+        least = self.axis.from_metres(pixels * self._metres_per_pixel(pixel))
         power = 10.0 ** math.floor(math.log10(least))
         return next(power * digit for digit in (1, 2, 5, 10) if power * digit >= least)
 
@@ -69,7 +99,7 @@ class Layout:
         points: Sequence[Label],
         others: Sequence[Position],
         size: QRectF,
-        zoom_m: tuple[float, float] | None,
+        zoom_m: Span | None,
     ) -> None:
         axes = axes_of(setup)
         upright = next((a for a in axes if a.name in ALONG_PILE), axes[min(1, len(axes) - 1)])
@@ -87,9 +117,12 @@ class Layout:
         across = _extent(level, positions, ()) if level else reach
         if level:
             self._keep_proportions((across[1] - across[0]) / (reach[1] - reach[0]))
-        ends = self.frame.bottom(), self.frame.top()
-        self.upright = Scale(upright, *reach, *(ends[::-1] if upright.name == "depth" else ends))
-        self.level = Scale(level, *across, self.frame.left(), self.frame.right()) if level else None
+        frame = self.frame
+        ends = frame.bottom(), frame.top()
+        ends = ends[::-1] if upright.name == "depth" else ends
+        magnified_m = _values(upright, struck) if self.is_pile and not zoom_m else []
+        self.upright = Scale.magnifying(upright, reach, ends, magnified_m)
+        self.level = Scale(level, across, (frame.left(), frame.right())) if level else None
         self.lanes: dict[tuple[str, str], float] = {}  # pile and side -> the lane's middle
         self.lane_width = float(LANE_WIDTH)
         if not level:
@@ -147,11 +180,12 @@ class Layout:
         return Label(pile=pile, side=side, position=position) if is_on_lane else None
 
 
-def _extent(
-    axis: Axis, positions: Iterable[Position], also: Iterable[float]
-) -> tuple[float, float]:
-    values = [*also, *(position.get(axis.name, math.nan) for position in positions)]
-    values = [value for value in values if math.isfinite(value)] or [0.0]
+def _values(axis: Axis, positions: Iterable[Position]) -> list[float]:
+    return list(filter(math.isfinite, (each.get(axis.name, math.nan) for each in positions)))
+
+
+def _extent(axis: Axis, positions: Iterable[Position], also: Iterable[float]) -> Span:
+    values = [*also, *_values(axis, positions)] or [0.0]
     low, high = min(values), max(values)
     is_one_value = high - low <= 1e-9 * (1 + abs(low))
     return low, low + max(DEFAULT_LENGTH_M, abs(low)) if is_one_value else high

@@ -56,6 +56,17 @@ class PilePainter(QPainter):
             top, bottom = sorted(map(layout.upright.pixel, layout.body_m))
             self.stroke(QLineF(x, top, x, bottom), colours.line, dashed=layout.is_pile)
             self.write(side, x - layout.lane_width / 2, layout.frame.top() - 13, layout.lane_width)
+        for y in layout.upright.knots_px[1:-1]:
+            self._break_line(y)
+
+    def _break_line(self, y: float) -> None:
+        """As on an engineering drawing: the scale changes here."""
+        frame = self.layout.frame
+        xs = range(int(frame.left()) - 4, int(frame.right()) + 8, 6)
+        zigzag = QPolygonF([QPointF(x, y + 2.5 * (-1) ** n) for n, x in enumerate(xs)])
+        for colour, width in ((self.colours.muted, 5), (self.colours.surface, 3)):
+            self.setPen(QPen(QColor(colour), width, c=Qt.PenCapStyle.FlatCap))
+            self.drawPolyline(zigzag)
 
     def sensors(self, sensors: Sequence[Sensor]) -> None:
         """Triangles beside the pile, or in their place on a plan, with their channels."""
@@ -71,6 +82,9 @@ class PilePainter(QPainter):
                 near[0].append(sensor.channel)
             else:
                 groups.append((spot, [sensor.channel]))
+        if groups and edge is not None:
+            top = self.layout.frame.top() - 15
+            self.write("Sensors", edge + 2, top, 58, Align.AlignLeft, self.colours.good)
         for spot, channels in groups:
             text = ",".join(map(str, channels))
             self.write(text, spot.x() + 7, spot.y(), 50, Align.AlignLeft, self.colours.good)
@@ -81,7 +95,7 @@ class PilePainter(QPainter):
         self.setBrush(QColor(self.colours.accent if strikes else self.colours.surface))
         self.drawEllipse(spot, radius, radius)
         if strikes > 1 and has_room:
-            self.write(str(strikes), spot.x() - 26, spot.y(), 20, Align.AlignRight)
+            self.write(f"×{strikes}", spot.x() + radius + 1, spot.y(), 30, Align.AlignLeft)
 
     def prediction(
         self, spot: QPointF, bars: Iterable[QLineF], actual: QPointF | None, bold: bool

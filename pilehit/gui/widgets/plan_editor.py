@@ -58,14 +58,20 @@ class PlanEditor(View):
         self.setLayout(layout)
 
     def _form(self) -> QGridLayout:
-        others = {"Sides": self.sides, "Piles, if several": self.piles}
-        counts = {"Strikes a point": self.strikes, "Check points": self.checks}
+        others = {
+            "Sides": self.sides,
+            "Strikes at each point": self.strikes,
+            "Extra check points": self.checks,
+            "Piles, if several": self.piles,
+        }
         grid, self._titles = QGridLayout(), {}
-        for place, (title, field) in enumerate((self.levels | others | counts).items()):
+        for place, (title, field) in enumerate((self.levels | others).items()):
             self._titles[title] = text_label(title)
             self._titles[title].setBuddy(field)
-            grid.addWidget(self._titles[title], 0, place)
-            grid.addWidget(field, 1, place)
+            line, across = divmod(place, 4)
+            grid.addWidget(self._titles[title], 2 * line, across)
+            grid.addWidget(field, 2 * line + 1, across)
+            grid.setColumnStretch(across, 1)
         return grid
 
     def refresh(self, changed: Topic) -> None:

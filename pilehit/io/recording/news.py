@@ -14,6 +14,7 @@ class Mode(Enum):
 
     PAUSED = auto()
     NOISE = auto()
+    NOISE_TAP = auto()  # for a recorder that sends nothing while it is quiet
     SENSOR_CHECK = auto()
     STRIKING = auto()
 
@@ -47,6 +48,7 @@ class Status:
     settings: list[str] | None = None  # what to change, once the source has shown them
     sensor: Sensor | None = None  # to tap beside
     taps: int = 0
+    uncounted: int = 0  # the latest strikes, if they were made during a pause
     fault: str = ""  # what stops the recording at present
     unsaved: int = 0  # strikes that wait in memory for the disk
 

@@ -17,10 +17,17 @@ from pilehit.engine.site.strike_checks import NOISE_RATIO, Flaw, examine
 from pilehit.engine.strikes import Hit, Strike
 from pilehit.io.joining import Joiner
 from pilehit.io.recording.news import Mode, News, Notice, Saved, Status
-from pilehit.io.recording.summary import NOISE, SENSOR_CHECK, sensor_checks, still_missing
+from pilehit.io.recording.summary import (
+    NOISE,
+    SENSOR_CHECK,
+    sensor_checks,
+    still_missing,
+    uncounted_strikes,
+)
 from pilehit.io.sources.source import Source, Triggered
 
 LISTEN_S = 3.0
+REACTION_S = 1.0  # a strike that comes sooner after a verdict was made without hearing it
 MAY_LACK_HITS = (guide.NOISE, Flaw.MISSING.value, Flaw.WEAK.value)
 
 
@@ -35,8 +42,8 @@ class Procedure:
         self._tapping = Tapping(())
         self._checks = sensor_checks(self._session)
         self._seen: dict[int, Acquisition] = {}  # by channel, in the strikes
-        self._quiet: list[Hit] = []
-        self._listen_until = 0.0
+        self._heard: list[Hit] = []  # while the noise is measured
+        self._listen_until, self._told_at = 0.0, time.monotonic()
         self._noise = Noise("")
         entry = self._session.current(NOISE)
         if entry and entry.title == type(source).__name__:
@@ -51,10 +58,12 @@ class Procedure:
 
     def save(self, strikes: Sequence[Strike]) -> None:
         """A strike and its label are one commit, so that a crash leaves both or neither."""
-        new = [strike for strike in strikes if not self._join(strike)]
-        if not new:
-            return
-        verdicts = [self._judge(strike) for strike in new]
+        is_backlog = self._source.may_lag and time.monotonic() - self._told_at < REACTION_S
+        if new := [strike for strike in strikes if not self._join(strike)]:
+            self._add(new, [self._judge(strike, is_backlog) for strike in new])
+        self._told_at = time.monotonic()
+
+    def _add(self, new: Sequence[Strike], verdicts: Sequence[Verdict]) -> None:
         labels = [verdict.label for verdict in verdicts]
         place = self._place
         indices = self._session.add(new, labels, self._source.is_simulated)
@@ -64,10 +73,10 @@ class Procedure:
                 continue
             if verdict.label.excluded == guide.TAP:
                 self._tapping.add(strike, examine(strike, self._session.setup))
-            if self.mode is Mode.NOISE:
-                self._quiet += strike.hits
+            if self.mode in (Mode.NOISE, Mode.NOISE_TAP):
+                self._heard += strike.hits
             try:
-                self._relabel("Rejected on site", verdict.relabelled)
+                self._relabel("Corrected on site", verdict.relabelled)
             finally:
                 self._tell(Saved(index, verdict, moves_on=self._place != place))
 
@@ -77,7 +86,7 @@ class Procedure:
 
     def _join(self, strike: Strike) -> bool:
         joined = self._joiner.join(strike)
-        if joined and joined[0] == len(self._session.labels) - 1:
+        if joined and joined[1] and joined[0] == len(self._session.labels) - 1:
             self._judge_again(joined[0])
         return joined is not None
 
@@ -90,10 +99,9 @@ class Procedure:
                 self._relabel("Late hits came", {index: verdict.label} | verdict.relabelled)
                 self._tell(Saved(index, verdict, is_new=False))
 
-    def _judge(self, strike: Strike) -> Verdict:
+    def _judge(self, strike: Strike, is_backlog: bool) -> Verdict:
         if self.mode is Mode.STRIKING:
-            last = self.guide.last_planned() if self.guide.step is not None else None
-            return self.guide.judge(strike, self._since_s(last, strike))
+            return self._judge_by(self.guide, strike, is_backlog)
         if self.mode is Mode.PAUSED:
             return set_aside(guide.NOT_COUNTING)
         if self.mode is Mode.SENSOR_CHECK and self._tapping.sensor:
@@ -102,6 +110,10 @@ class Procedure:
             if examine(strike, self._session.setup).over_threshold >= NOISE_RATIO:
                 return set_aside(guide.TAP)
         return set_aside(guide.NOISE)
+
+    def _judge_by(self, judge: Guide, strike: Strike, is_backlog: bool) -> Verdict:
+        last = None if judge.step is None else next(judge.history.planned(), None)
+        return judge.judge(strike, self._since_s(last, strike), is_backlog)
 
     def _since_s(self, index: int | None, strike: Strike) -> float:
         """By the instrument's clock, where it has one."""
@@ -142,12 +154,31 @@ class Procedure:
             self._tell(Notice(f"Strike {min(labels) + 1} no longer counts. Strike again."))
 
     def overrule(self) -> None:
-        if labels := self.guide.overrule():
+        if uncounted := uncounted_strikes(self._session.labels):
+            self._count(uncounted)
+        elif labels := self.guide.overrule():
             self._relabel("Accepted anyway on site", labels)
             self._tell(Notice(f"Strike {min(labels) + 1} counts after all."))
 
+    def _count(self, indices: Sequence[int]) -> None:
+        """Label strikes as if the test had been running when they came."""
+        dataset = self._session.dataset()
+        labels = list(dataset.labels[: indices[0]])
+        judge = Guide(lambda: replace(dataset, labels=tuple(labels)))
+        judge.go_to(self.guide.step)
+        for index in indices:
+            labels += dataset.labels[len(labels) : index]
+            verdict = self._judge_by(judge, dataset.strikes[index], is_backlog=True)
+            labels.append(verdict.label)
+            for earlier, label in verdict.relabelled.items():
+                labels[earlier] = label
+        changed = {n: label for n, label in enumerate(labels) if label != dataset.labels[n]}
+        self._relabel("Counted on site after a pause", changed)
+        good = sum(not labels[index].excluded for index in indices)
+        self._tell(Notice(f"{good} of the {len(indices)} strikes made in the pause now count."))
+
     def measure_noise(self) -> None:
-        self.mode, self._quiet, self._listen_until = Mode.NOISE, [], time.monotonic() + LISTEN_S
+        self.mode, self._heard, self._listen_until = Mode.NOISE, [], time.monotonic() + LISTEN_S
 
     def check_sensors(self) -> None:
         if sensors := self._session.setup.sensors:
@@ -159,26 +190,28 @@ class Procedure:
 
     def conclude(self) -> None:
         if self.mode is Mode.NOISE and time.monotonic() >= self._listen_until:
-            self._conclude_noise()
+            self._end_quiet()
+        elif self.mode is Mode.NOISE_TAP and self._heard:
+            self._keep_noise(measure_noise((), self._heard, self._session.setup))
         elif self.mode is Mode.SENSOR_CHECK and not self._tapping.sensor:
             check = SensorCheck(tuple(self._tapping.responses), self.guide.coverage.done)
             when = f"After {check.after_strikes} strikes" if check.after_strikes else "At the start"
             self._session.keep(SENSOR_CHECK, when, check)
             self.mode, self._checks = Mode.PAUSED, sensor_checks(self._session)
 
-    def _conclude_noise(self) -> None:
-        session, source = self._session, self._source
-        if isinstance(source, Triggered):
-            noise = measure_noise(source.listen(), (), session.setup)
+    def _end_quiet(self) -> None:
+        source = self._source
+        if quiet := source.listen() if isinstance(source, Triggered) else self._heard:
+            self._keep_noise(measure_noise(quiet, (), self._session.setup))
         else:
-            struck = session.strikes[-1].hits if session.labels and not self._quiet else ()
-            noise = measure_noise(self._quiet, struck, session.setup)
+            self.mode = Mode.NOISE_TAP
+
+    def _keep_noise(self, noise: Noise) -> None:
         if noise.threshold:
-            how = (
-                "It is now in use." if isinstance(source, Triggered) else "Set it on the recorder."
-            )
+            is_ours = isinstance(self._source, Triggered)
+            how = "It is now in use." if is_ours else "Set it on the recorder."
             noise = replace(noise, text=f"{noise.text} {how}")
-        session.keep(NOISE, type(source).__name__, noise)
+        self._session.keep(NOISE, type(self._source).__name__, noise)
         self.mode = Mode.PAUSED
         self._adopt(noise)
         self._tell(Notice(noise.text))
@@ -216,4 +249,5 @@ class Procedure:
             settings,
             self._tapping.sensor if self._is_tapping else None,
             len(self._tapping.taps),
+            len(uncounted_strikes(self._session.labels)),
         )

@@ -7,6 +7,12 @@ from pilehit.engine.site.plans import point_name, point_place
 from pilehit.engine.site.sensor_check import TAPS, Finding
 from pilehit.io.recording.news import Mode, Status
 
+INVITATIONS = {
+    Mode.NOISE: "first measure the noise",
+    Mode.SENSOR_CHECK: "now check the sensors",
+    Mode.STRIKING: "press Start",
+}
+
 
 class Prompt(NamedTuple):
     headline: str  # a word or two, to be read from five metres
@@ -21,22 +27,35 @@ def prompt(status: Status, setup: Setup) -> Prompt:
     if status.fault:
         return Prompt("STOP", status.fault, "Trying again. Do not strike meanwhile.")
     if status.mode is Mode.NOISE:
-        return Prompt("Quiet", "measuring the noise")
+        return Prompt("Quiet", "keep still", "measuring the noise")
+    if status.mode is Mode.NOISE_TAP:
+        return Prompt("Tap", "the pile once, anywhere", "the noise is read just before the tap")
     if status.mode is Mode.SENSOR_CHECK and status.sensor:
         tap = f"tap {status.taps + 1} of {TAPS}"
         return Prompt(status.sensor.title, "tap gently beside this sensor", tap)
     coverage, step = status.coverage, status.step
-    if step is None:
-        if coverage.plan:
-            return Prompt("Done", "every point is struck", "Further strikes stay unlabelled.")
+    if not coverage.plan:
         headline = "Recording" if status.mode is Mode.STRIKING else "Paused"
         return Prompt(headline, "no plan, so strikes stay unlabelled")
+    if step is None:
+        ahead = "now check the sensors again" if status.missing else "safe to pack up"
+        return Prompt("Done", ahead, "further strikes stay unlabelled")
     planned, made = coverage.plan[step], coverage.accepted[step]
     name, place = point_name(planned.label), point_place(planned.label, setup.axes)
     if status.mode is not Mode.STRIKING:
-        return Prompt("Paused" if coverage.is_begun else "Ready", f"next is {name}", place)
+        headline = "Paused" if coverage.is_begun else "Connected"
+        return Prompt(headline, INVITATIONS[next_mode(status)], f"then {name}: {place}")
     count = f"strike {made + 1} of {planned.strikes}"
     return Prompt(name, place, count if made < planned.strikes else "complete: one more, or skip")
+
+
+def next_mode(status: Status) -> Mode:
+    """What comes next in the order of the day. Any step may be left out."""
+    if status.coverage.is_begun:
+        return Mode.SENSOR_CHECK if status.step is None and status.missing else Mode.STRIKING
+    if status.findings:
+        return Mode.STRIKING
+    return Mode.SENSOR_CHECK if status.noise else Mode.NOISE
 
 
 def packing_advice(status: Status) -> str:

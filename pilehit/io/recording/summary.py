@@ -1,7 +1,11 @@
 """What a session says of the work on site: coverage, sensor checks, gaps, and what is missing."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
+from pilehit.engine.labels import Label
+from pilehit.engine.site import guide
 from pilehit.engine.site.coverage import Coverage
 from pilehit.engine.site.noise import Noise
 from pilehit.engine.site.plans import point_name
@@ -50,6 +54,13 @@ def standing(session: Session) -> Status:
     step, missing = coverage.next_open(coverage.last_step), still_missing(coverage, checks)
     noise = session.load(entry, Noise).text if (entry := session.current(NOISE)) else ""
     return Status(Mode.PAUSED, coverage, step, missing, checks.after or checks.before, noise)
+
+
+def uncounted_strikes(labels: Sequence[Label]) -> list[int]:
+    """Those made during a pause, unless a later strike has counted or a sensor was tapped."""
+    passed_over = (guide.NOT_COUNTING, guide.NOISE, guide.RINGING)
+    latest = takewhile(lambda n: labels[n].excluded in passed_over, reversed(range(len(labels))))
+    return [index for index in latest if labels[index].excluded == guide.NOT_COUNTING][::-1]
 
 
 def still_missing(coverage: Coverage, checks: SensorChecks) -> list[str]:

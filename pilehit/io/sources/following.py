@@ -33,6 +33,8 @@ def followed_path(address: str) -> Path:
 
 
 class Follower(Source):
+    may_lag = True
+
     def __init__(self, address: str, session: Session) -> None:
         super().__init__(address, session)
         self._path = followed_path(address)
@@ -63,7 +65,7 @@ class Follower(Source):
             except OSError as error:  # one locked file does not hold up the others
                 refusal = error
         if isinstance(refusal, PermissionError):
-            name = Path(refusal.filename).name
+            name = Path(refusal.filename or self._path).name  # a refused read names no file
             raise OSError(f"{name} is locked; it will be read as soon as it opens") from refusal
         if refusal and not isinstance(refusal, FileNotFoundError):  # which the next listing shows
             raise refusal

@@ -2,6 +2,7 @@
 
 import time
 from collections import deque
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
@@ -15,7 +16,8 @@ from pilehit.engine.strikes import Strike
 from pilehit.io.session import Session
 from pilehit.io.sources.source import Delivery, Source
 
-TAP_FORCE = 0.3
+TAP_FORCE, TRIAL_FORCE = 0.3, 0.05
+HIGHEST_PEAK = 0.8  # of the range
 TAP_DELAY = 60  # samples, until the other sensors hear it
 
 
@@ -34,11 +36,17 @@ class Practice(Source):
         self._struck: deque[Strike] = deque()
 
     def strike(self, place: Label, force: float = 1.0) -> None:
-        self._struck.append(self._pile.strike(place, self._rng, force))
+        """A force of 1 is a good blow anywhere, even beside the sensors."""
+        self._struck.append(self._blow(place, force))
+
+    def _blow(self, place: Label, force: float) -> Strike:
+        trial = self._pile.strike(place, deepcopy(self._rng), TRIAL_FORCE)
+        peak = max(np.abs(hit.samples * hit.scale).max() for hit in trial.hits) / TRIAL_FORCE
+        return self._pile.strike(place, self._rng, force * min(HIGHEST_PEAK / peak, 1))
 
     def tap(self, channel: int) -> None:
         """Beside one sensor."""
-        hits = self._pile.strike(Label(), self._rng, TAP_FORCE).hits
+        hits = self._blow(Label(), TAP_FORCE).hits
         near = hits[0].samples
         far = np.roll(near, TAP_DELAY) // 3
         tapped = (replace(hit, samples=near if hit.channel == channel else far) for hit in hits)

@@ -26,7 +26,8 @@ def input_names() -> list[str]:
     with portaudio(rescan=True) as sounddevice:
         devices = sounddevice.query_devices()
         apis = [api["name"] for api in sounddevice.query_hostapis()]
-    return [f"{d['name']}, {apis[d['hostapi']]}" for d in devices if d["max_input_channels"]]
+    names = [f"{d['name']}, {apis[d['hostapi']]}" for d in devices if d["max_input_channels"]]
+    return [name for name in names if not name.endswith("WDM-KS")]  # which has callbacks only
 
 
 class SoundCard(Triggered):

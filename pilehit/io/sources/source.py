@@ -37,6 +37,7 @@ class Source(ABC):
     """
 
     is_simulated = False
+    may_lag = False  # whether strikes can pile up before they are delivered
 
     def __init__(self, address: str, session: Session) -> None:
         self.address, self.session = address, session

@@ -5,7 +5,9 @@ import numpy as np
 import pytest
 
 from pilehit.engine.dataset import Dataset
+from pilehit.engine.labels import Label
 from pilehit.engine.presets import PAPER_PLAN, PAPER_SETUP
+from pilehit.engine.setup import PlanStep, Sensor, Setup
 from pilehit.engine.simulation import SimulatedPile
 from pilehit.engine.site.guide import Guide, Outcome
 from pilehit.engine.strikes import Hit, Strike
@@ -25,8 +27,8 @@ class Site:
     def blow(self, point=0, force=1.0):
         return SimulatedPile().strike(POINTS[point], self._rng, force)
 
-    def take(self, strike):
-        verdict = self.guide.judge(strike, math.inf)
+    def take(self, strike, is_backlog=False):
+        verdict = self.guide.judge(strike, math.inf, is_backlog)
         self.strikes.append(strike)
         self.labels.append(verdict.label)
         self.relabel(verdict.relabelled)
@@ -141,3 +143,50 @@ def test_odd_recorders_are_no_reason_to_reject(alter):
     for number in range(5):
         site.take(Strike(tuple(alter(hit, number) for hit in site.blow().hits)))
     assert site.labels == [POINTS[0]] * 5
+
+
+def test_real_shots_along_a_wide_array_all_count(shared_data):
+    paths = sorted((shared_data / "real" / "hammer-line" / "hits").glob("*.wav"))
+    plan = tuple(PlanStep(Label(path.stem), 1) for path in paths)
+    site = Site(Setup(sensors=tuple(map(Sensor, range(1, 61))), plan=plan))
+    verdicts = [site.take(*read_strikes(Recording(path))) for path in paths]
+    assert site.labels == [step.label for step in plan]
+    assert "Channel 4 heard nothing" in verdicts[1].text
+
+
+def follow(points, flawed=(), is_backlog=True, strikes=5):
+    """Strike points that each ring in their own way. Gives each strike's point if it counts."""
+    site = Site(replace(PAPER_SETUP, plan=tuple(PlanStep(Label(n), strikes) for n in "0123")))
+    rng, fading = np.random.default_rng(0), np.pad(np.geomspace(0.1, 1e-4, 2000), (400, 0))
+    rings = rng.normal(size=(4, 6, fading.size))
+    for number, point in enumerate(points):
+        waves = fading * (rings[int(point)] + rng.normal(0, 0.2, rings[0].shape))
+        waves[3] *= number not in flawed
+        site.take(Strike(tuple(Hit(n, wave, 2e5) for n, wave in enumerate(waves, 1))), is_backlog)
+    return "".join("x" if label.excluded else label.point or "-" for label in site.labels)
+
+
+@pytest.mark.parametrize(
+    ("points", "flawed", "labelled"),
+    [
+        ("00000111112222233333", [2, 9, 10, 19], "00x001111xx22223333x"),
+        ("0000001111112222233333", [2, 11], "00x00011111x2222233333"),
+        ("00001112222233333", [], "00001112222233333"),
+        ("00000011111122222", [], "00000x11111x22222"),
+        ("00000001111122222", [], "00000xx1111122222"),
+        ("0000011111222223333311", [2], "00x00111112222233333--"),
+    ],
+    ids=["not repeated", "repeated", "too few", "one too many", "two too many", "past the end"],
+)
+def test_no_slip_in_a_backlog_shifts_the_labels(points, flawed, labelled):
+    assert follow(points, flawed) == labelled
+
+
+def test_a_backlog_of_single_strikes_is_told_apart_too():
+    assert follow("0123", [1], strikes=1) == "0x23"
+    assert follow("01123", [1], strikes=1) == "0x123"
+
+
+def test_a_crew_that_ignores_a_rejection_is_followed_but_one_stray_blow_is_not():
+    assert follow("0000011111", [2], is_backlog=False) == "00x0011111"
+    assert follow("000001011111", [2], is_backlog=False) == "00x00x011111"

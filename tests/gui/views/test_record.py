@@ -58,7 +58,7 @@ def press(qtbot, view, key, then):
 
 def test_a_practice_test_from_start_to_packing_up(qtbot, connect, site, played):
     view = connect(site, "practice")
-    assert view.sign.prompt.headline == "Ready"
+    assert view.sign.prompt.headline == "Connected"
     press(qtbot, view, Qt.Key.Key_B, "A1 / side A, height 0 cm / strike 1 of 2")
     strike(qtbot, view, LABELS[0])
     assert view.sign.verdict == "✓  Strike 1 saved at A1"

@@ -25,7 +25,7 @@ def test_a_grid_on_two_piles_gets_check_points_and_can_be_undone(qtbot, editor):
     qtbot.keyClicks(editor.piles, "P1, P2")
     qtbot.mouseClick(editor.make, LEFT)
     assert editor.summary.text() == "16 points, 68 strikes"
-    assert [step.label.position["height"] for step in plan(editor)[:4]] == [0, 0.375, 0.75, 0.15]
+    assert [step.label.position["height"] for step in plan(editor)[:4]] == [0, 0.375, 0.75, 0]
     editor.document.undo()
     assert plan(editor) == ()
 

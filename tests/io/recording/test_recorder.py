@@ -8,7 +8,10 @@ import numpy as np
 import pytest
 
 from pilehit.engine.errors import UserError
+from pilehit.engine.labels import Label
+from pilehit.engine.signals.faults import is_clipped
 from pilehit.engine.site.guide import Outcome
+from pilehit.engine.strikes import Strike
 from pilehit.io.recording import assembling, procedure
 from pilehit.io.recording.news import Mode, Saved
 from pilehit.io.recording.procedure import Procedure
@@ -166,12 +169,39 @@ def test_packing_up_waits_for_a_good_closing_sensor_check(session):
         assert packing_advice(live.status) == "Safe to pack up."
 
 
-def test_noise_is_measured_ahead_of_the_last_blow(session, tmp_path, monkeypatch):
+def test_noise_is_measured_ahead_of_a_tap(session, tmp_path, monkeypatch):
     monkeypatch.setattr(procedure, "LISTEN_S", 0.02)
-    write_wav(tmp_path / "tap.wav", STRIKES[0])
     with Live("folder", tmp_path, session, Mode.PAUSED) as live:
-        live.until_saved(1)
         live.ask(Procedure.measure_noise)
+        live.until(lambda: prompt(live.status, session.setup).headline == "Tap")
+        write_wav(tmp_path / "tap.wav", STRIKES[0])
         live.until(lambda: live.status.noise)
     # 12 µV of noise at the sensor: six deviations and 6 dB make 43 dB.
     assert 42 <= int(re.search(r"threshold: (\d+) dB", live.status.noise)[1]) <= 45
+
+
+def test_a_rejection_that_the_crew_never_heard_shifts_no_label(session, tmp_path):
+    for number, strike in enumerate(STRIKES):
+        hits = [replace(hit, samples=hit.samples * (hit.channel != 4)) for hit in strike.hits]
+        write_wav(tmp_path / f"{number}.wav", Strike(hits) if number == 1 else strike)
+    with Live("folder", tmp_path, session) as live:
+        live.until_saved(6)
+    assert [replace(label, excluded="") for label in session.labels] == LABELS
+    assert packing_advice(live.status) == "Still missing: 1 of 6 strikes, at A1."
+
+
+def test_strikes_made_before_the_start_can_be_counted(session, dta):
+    for second, strike in enumerate(STRIKES[:3], 1):
+        append(dta, WRITER.strike(strike, 2 * second))
+    with Live("mistras", dta, session, Mode.PAUSED) as live:
+        live.until(lambda: live.status and live.status.uncounted == 3)
+        live.ask(Procedure.overrule)
+        assert (live.status.uncounted, live.status.step) == (0, 1)
+    assert list(session.labels) == LABELS[:3]
+
+
+def test_an_ordinary_practice_blow_beside_the_sensors_does_not_clip(session):
+    with Live("practice", "", session, Mode.PAUSED) as live:
+        live.source.strike(Label(side="A", position={"height": 10.9}))
+        live.until_saved(1)
+    assert not any(map(is_clipped, session.strikes[0].hits))

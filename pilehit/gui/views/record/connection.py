@@ -48,7 +48,7 @@ class SourceChoice(QWidget):
         self.address.setEnabled(bool(SOURCES[name].address))
         field.setPlaceholderText(SOURCES[name].address)
         field.setText(str(settings().value(f"address/{name}", "")))
-        self.browse.setEnabled(bool(SOURCES[name].files) or name == "folder")
+        self.browse.setVisible(bool(SOURCES[name].files) or name == "folder")
 
     def _offer_inputs(self, names: list[str]) -> None:
         if self.kind.value == "sound-card":

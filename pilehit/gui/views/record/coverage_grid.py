@@ -10,7 +10,7 @@ from pilehit.engine.site.coverage import Coverage
 from pilehit.engine.site.plans import point_name
 from pilehit.gui import theme
 
-LEAST_WIDTH, HEIGHT = 58, 42  # of a cell
+LEAST_WIDTH, HEIGHT = 54, 42  # of a cell
 
 
 class CoverageGrid(QWidget):
@@ -74,8 +74,8 @@ class CoverageGrid(QWidget):
 
     def _arrange(self) -> None:
         plan, most = self._coverage.plan, max(self.width() // LEAST_WIDTH, 1)
-        sides = groupby(range(len(plan)), lambda n: (plan[n].label.pile, plan[n].label.side))
-        runs = [list(steps) for _, steps in sides]
+        sides = [step.is_check or (step.label.pile, step.label.side) for step in plan]
+        runs = [list(steps) for _, steps in groupby(range(len(plan)), sides.__getitem__)]
         if 2 * len(runs) > len(plan):  # a plan that goes round the pile at each height
             runs = [list(range(len(plan)))]
         self._rows = [run[n : n + most] for run in runs for n in range(0, len(run), most)]

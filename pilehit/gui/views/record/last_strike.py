@@ -13,7 +13,7 @@ from pilehit.gui.widgets.pile import PileDrawing, Prediction
 from pilehit.gui.widgets.waveforms import Waveforms
 
 SHOWN_PREDICTIONS = 10
-CLICK = "Click the pile to strike it, or to tap a sensor."
+CLICK = "Click the pile to strike or tap it. Shift+click is too hard, Ctrl+click too soft."
 
 
 class LastStrike(QWidget):
@@ -23,15 +23,16 @@ class LastStrike(QWidget):
         super().__init__()
         self.index: int | None = None
         self.pile, self.waveforms = PileDrawing(), Waveforms()
-        self.located = text_label(role="heading", wrap=True)
+        self.located = text_label(wrap=True)
         self.located.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.located.setMinimumHeight(76)  # so that the pile stays still as the text changes
+        self.located.setMinimumHeight(64)  # so that the pile stays still as the text changes
         self.predictions: deque[Prediction] = deque(maxlen=SHOWN_PREDICTIONS)
         self.waveforms.show_lanes([], "Each strike’s waveforms appear here.")
         layout = column(self.pile, self.located)
         layout.setStretch(0, 1)
         self.setLayout(layout)
-        self.setFixedWidth(270)
+        self.setMinimumWidth(210)
+        self.setMaximumWidth(340)
 
     def invite_clicks(self, is_practice: bool) -> None:
         self.pile.offers_places = is_practice

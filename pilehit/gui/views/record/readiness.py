@@ -28,7 +28,8 @@ class Readiness(QScrollArea):
         self.setWidgetResizable(True)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setFixedWidth(380)
+        self.setMinimumWidth(290)
+        self.setMaximumWidth(440)
         self._step: int | None = None
 
     def show_status(self, status: Status) -> None:

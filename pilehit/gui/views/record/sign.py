@@ -21,7 +21,7 @@ class Sign(QWidget):
         self.verdict = ""
         self._outcome = Outcome.SET_ASIDE
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.setMinimumSize(380, 200)
+        self.setMinimumSize(300, 150)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
 
     def sizeHint(self) -> QSize:

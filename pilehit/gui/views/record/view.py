@@ -2,13 +2,13 @@
 
 from functools import partial
 
-from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QCheckBox, QPushButton
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QApplication, QCheckBox, QPushButton
 
 from pilehit.engine.errors import UserError
 from pilehit.engine.jobs import Progress
 from pilehit.engine.labels import Label
-from pilehit.engine.site.guide import TAP, Outcome
+from pilehit.engine.site.guide import NOT_COUNTING, TAP, Outcome
 from pilehit.engine.site.plans import point_name
 from pilehit.gui.actions import bind
 from pilehit.gui.document import Document, Topic
@@ -20,18 +20,27 @@ from pilehit.gui.views.record.live import Picture, record
 from pilehit.gui.views.record.readiness import Readiness
 from pilehit.gui.views.record.sign import Sign
 from pilehit.gui.widgets import dialogs
-from pilehit.gui.widgets.basics import button, column, row, set_role
+from pilehit.gui.widgets.basics import button, clipped_label, column, holding, row, set_role
 from pilehit.gui.workers import call
 from pilehit.io.recording.news import Mode, Notice, Saved, Status
 from pilehit.io.recording.procedure import Procedure
-from pilehit.io.recording.prompts import Prompt, prompt
+from pilehit.io.recording.prompts import Prompt, next_mode, prompt
 from pilehit.io.recording.recorder import Command, Recorder
 from pilehit.io.recording.summary import standing
 from pilehit.io.sources.practice import Practice
 
 ALARM_MS = 3000
-NOT_CONNECTED = Prompt("Connect", "Choose a source above.", "To learn the steps, choose Practice.")
-READ_ONLY = Prompt("Read-only", "Open the session for writing to record.")
+PRACTICE_FORCES = {
+    Qt.KeyboardModifier.ShiftModifier: 20.0,
+    Qt.KeyboardModifier.ControlModifier: 0.04,
+}
+NOT_CONNECTED = Prompt(
+    "Connect", "choose your recorder above", "to learn the steps, choose Practice"
+)
+READ_ONLY = Prompt("Read-only", "to record, open it with File, Open")
+START_TITLES = {Mode.PAUSED: "3  Start (P)", Mode.STRIKING: "Pause (P)"}
+UNFIT = "The recorder’s settings do not suit this pile."
+FORGOTTEN = "Not counted, as the test is not running. Press A to count it."
 PRACTICE = "Practice marks this session as simulated for good. Keep real tests in another one."
 
 
@@ -70,15 +79,18 @@ class RecordView(View):
         audible = QCheckBox("Sounds")
         audible.setChecked(True)
         audible.toggled.connect(partial(setattr, self.sounds, "is_on"))
-        steps = row(self.source, self.connection, self.noise, self.check, self.start)
-        steps.setStretch(0, 1)
-        steps.insertSpacing(2, 24)
-        left = column(self.sign, row(*self.keys.values(), None, audible), self.last.waveforms)
-        left.setStretch(0, 5)
-        left.setStretch(2, 3)
+        self.connected_to = clipped_label(role="muted")
+        self.connected_to.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        steps = row(self.noise, self.check, self.start, audible, self.connected_to)
+        steps.setStretchFactor(self.connected_to, 1)
+        self.steps = holding(steps)
+        top = row(self.source, self.steps, self.connection)
+        left = column(self.sign, row(*self.keys.values(), None), self.last.waveforms)
         body = row(left, self.last, self.readiness)
-        body.setStretch(0, 1)
-        self.setLayout(column(steps, body))
+        for layout, stretches in ((top, (1, 1)), (left, (5, 0, 3)), (body, (9, 4, 5))):
+            for place, stretch in enumerate(stretches):
+                layout.setStretch(place, stretch)
+        self.setLayout(column(top, body))
 
     def refresh(self, changed: Topic) -> None:
         session = self.document.session
@@ -115,30 +127,23 @@ class RecordView(View):
             job = record(kind, address, session)
             self.document.run("Recording", job, on_progress=self._hear).ended.connect(self._end)
             self._is_running = True
+            self.connected_to.setText(address or self.source.kind.currentText())
             self._show_controls()
             self.sign.setFocus()
 
     def _start_or_pause(self) -> None:
         status = self.status
-        if (
-            status
-            and status.settings
-            and status.mode is Mode.PAUSED
-            and not status.coverage.is_begun
-        ):
-            question = "\n".join(
-                ["The recorder’s settings do not suit this pile.", *status.settings]
-            )
-            if not dialogs.confirm(self, question, "Start anyway"):
-                return
-        self._ask(Procedure.pause)
+        is_first_start = status and status.mode is Mode.PAUSED and not status.coverage.is_begun
+        faults = status.settings if status and is_first_start else None
+        if not faults or dialogs.confirm(self, "\n".join([UNFIT, *faults]), "Start anyway"):
+            self._ask(Procedure.pause)
 
     def _practise(self, place: Label) -> None:
         if self.recorder and self.status and isinstance(pile := self.recorder.source, Practice):
             if self.status.sensor:
                 pile.tap(self.status.sensor.channel)
             else:
-                pile.strike(place)
+                pile.strike(place, PRACTICE_FORCES.get(QApplication.keyboardModifiers(), 1.0))
 
     # The recorder
 
@@ -164,7 +169,7 @@ class RecordView(View):
         if outcome is Outcome.ACCEPTED and not text:
             at = f" at {point_name(label)}" if label != Label() else ""
             text = f"Strike {saved.index + 1} saved{at}"
-        self.sign.show_verdict(outcome, text)
+        self.sign.show_verdict(outcome, FORGOTTEN if label.excluded == NOT_COUNTING else text)
         if outcome is Outcome.REJECTED:
             self.sounds.play(sounds.REJECTED)
         elif saved.moves_on:
@@ -179,9 +184,11 @@ class RecordView(View):
             self.document.view_requested.emit("Record")
         elif not status.fault:
             self._alarm.stop()
+        if self.status and self.status.mode is not status.mode and status.mode is not Mode.PAUSED:
+            self.sign.show_verdict(Outcome.SET_ASIDE, "")
         self.status = status
         self.readiness.show_status(status)
-        step = status.step
+        step = None if status.sensor else status.step
         self.last.pile.show_target(None if step is None else status.coverage.plan[step].label)
         self._show_controls()
 
@@ -197,13 +204,20 @@ class RecordView(View):
     def _show_controls(self) -> None:
         session, status = self.document.session, self.status
         self.source.setEnabled(session.writable and not self._is_running)
+        self.source.setVisible(not status)
+        self.steps.setVisible(bool(status))
         self.connection.setEnabled(session.writable and self._is_running == bool(status))
         self.connection.setText("Disconnect" if self._is_running else "Connect")
-        for control in (self.noise, self.check, self.start, *self.keys.values()):
+        for control in (self.start, *self.keys.values()):
             control.setEnabled(bool(status))
-        is_paused = not status or status.mode is Mode.PAUSED
-        self.start.setText("3  Start (P)" if is_paused else "Pause (P)")
-        for control, is_next in ((self.connection, not status), (self.start, status and is_paused)):
+        mode = status.mode if status else Mode.PAUSED
+        self.start.setText(START_TITLES.get(mode, "Cancel (P)"))
+        count = f"these {status.uncounted}" if status and status.uncounted > 1 else "anyway"
+        self.keys["record_overrule"].setText(f"Accept {count} (A)")
+        steps = {Mode.NOISE: self.noise, Mode.SENSOR_CHECK: self.check, Mode.STRIKING: self.start}
+        due = next_mode(status) if status else None
+        for step, control in (steps | {None: self.connection}).items():
+            is_next = step is due and step is not mode and mode in START_TITLES
             if control.property("role") != (role := "primary" if is_next else ""):
                 set_role(control, role)
         if status:

@@ -10,8 +10,8 @@ from pilehit.engine.positions import Axis, Position
 from pilehit.engine.setup import Setup
 
 KINDS = {
-    "Height above the datum": ("height",),
-    "Depth below the datum": ("depth",),
+    "Height, upwards": ("height",),
+    "Depth, downwards": ("depth",),
     "Along a line (x)": ("x",),
     "On a surface (x, y)": ("x", "y"),
     "In space (x, y, z)": ("x", "y", "z"),

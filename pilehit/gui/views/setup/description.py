@@ -26,7 +26,7 @@ TEXTS = {
     "project": ("Project", ""),
     "operator": ("Operator", ""),
     "date": ("Date", ""),
-    "datum": ("Datum", "such as ground level"),
+    "datum": ("Zero is at", "such as ground level"),
 }
 LENGTHS = {"pile_height_m": "Length (m)", "pile_diameter_m": "Diameter (m)"}
 PRESET_FIELDS = ("axes", "sensors", "pile_height_m", "pile_diameter_m", "datum")
@@ -78,7 +78,6 @@ class Description(View):
         pile = _form(*map(field, LENGTHS), self.kind, self.unit, field("datum"))
         test = _form(*map(field, ("project", "operator", "date")))
         self.setLayout(column(card("Pile", pile, self.preset), card("Test", test, self.notes)))
-        self.setFixedWidth(330)
         self.notes.setReadOnly(not document.session.writable)
         for each in self.fields.values():
             each.setReadOnly(not document.session.writable)

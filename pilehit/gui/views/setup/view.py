@@ -1,6 +1,8 @@
 """The Set up tab's layout."""
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QScrollArea, QWidget
 
 from pilehit.gui.document import Document, Topic
 from pilehit.gui.view import View
@@ -9,6 +11,9 @@ from pilehit.gui.views.setup.sensors import SensorTable
 from pilehit.gui.widgets.basics import row
 from pilehit.gui.widgets.lazy_tabs import LazyTabs
 from pilehit.gui.widgets.pile import PileDrawing
+
+DESCRIPTION_WIDTH = 320
+ROOM_FOR_DRAWING = 1220  # in a narrower window the tables need all the width
 
 
 class SetupView(View):
@@ -20,9 +25,18 @@ class SetupView(View):
         self.tabs = LazyTabs(["Sensors", "Plan"], self._build)
         self.tabs.show_tab("Sensors")
         self.pile = PileDrawing()
-        layout = row(self.description, self.tabs, self.pile)
+        left = QScrollArea(widgetResizable=True)
+        left.setWidget(self.description)
+        left.setFixedWidth(DESCRIPTION_WIDTH)
+        left.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        left.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        layout = row(left, self.tabs, self.pile)
         layout.setStretch(1, 1)
         self.setLayout(layout)
+        self.setMinimumWidth(2 * DESCRIPTION_WIDTH)  # or the drawing would keep itself in view
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.pile.setVisible(self.width() >= ROOM_FOR_DRAWING)
 
     def refresh(self, changed: Topic) -> None:
         self.pile.show_test(self.document.session.setup, self.document.session.labels)
