@@ -17,8 +17,7 @@ from pilehit.engine.arrays import Ints
 from pilehit.engine.ordering import natural_key
 from pilehit.gui import theme
 from pilehit.gui.widgets.basics import as_markup
-from pilehit.io.tables.writing import _csv_cell as csv_cell
-from pilehit.io.tables.writing import write_table
+from pilehit.io.tables.writing import csv_cell, write_table
 
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()

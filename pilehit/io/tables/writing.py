@@ -28,11 +28,11 @@ def write_table(path: Path, header: Sequence[str], rows: Rows) -> None:
                 add_sheet(book, "Table", header, rows)
         else:
             with draft.open("w", encoding="utf-8", newline="") as file:
-                csv.writer(file).writerows(map(_csv_cell, row) for row in chain([header], rows))
+                csv.writer(file).writerows(map(csv_cell, row) for row in chain([header], rows))
 
 
 def check_table_path(path: Path) -> None:
-    """Call this before long work. It also keeps a table from replacing a session or a recording."""
+    """Call this before long work."""
     if path.suffix.lower() not in (".csv", ".txt", ".xlsx"):
         raise UserError(f"{path.name}: a table's name must end in .csv, .txt or .xlsx")
 
@@ -93,7 +93,7 @@ def unguard(text: str) -> str:
     return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
 
 
-def _csv_cell(value: object) -> str:
+def csv_cell(value: object) -> str:
     return f"'{value}" if isinstance(value, str) and _FORMULA.match(value) else _text(value)
 
 
