@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from pilehit.engine.labels import Label
 from pilehit.engine.presets import PAPER_PLAN, PAPER_SETUP
 from pilehit.engine.simulation import SimulatedPile
-from pilehit.gui.views.matching import MatchDialog
+from pilehit.gui.views.label.matching import MatchDialog
 from pilehit.io.session import Session
 
 PLAN = tuple(replace(step, strikes=3) for step in PAPER_PLAN[:5])

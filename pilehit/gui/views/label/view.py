@@ -186,7 +186,7 @@ class LabelView(View):
         self.labeller.clear(self.document.selection)
 
     def _match(self) -> None:
-        from pilehit.gui.views.matching import MatchDialog
+        from pilehit.gui.views.label.matching import MatchDialog
 
         dialog = MatchDialog(self.document, self)
         dialog.exec()

@@ -10,8 +10,8 @@ from pilehit.engine.jobs import Job, T
 from pilehit.engine.trainers import TRAINERS
 from pilehit.gui.document import Document, Topic
 from pilehit.gui.view import View
-from pilehit.gui.views.diagnose_records import Records
-from pilehit.gui.views.diagnose_results import Results
+from pilehit.gui.views.diagnose.records import Records
+from pilehit.gui.views.diagnose.results import Results
 from pilehit.gui.widgets import dialogs
 from pilehit.gui.widgets.basics import (
     EmptyState,

@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 from pilehit.engine.diagnosis.results import Trial
 from pilehit.engine.diagnosis.run import DiagnosisRun
 from pilehit.gui.document import Document
-from pilehit.gui.views.diagnose_confusion import ConfusionMatrix
-from pilehit.gui.views.diagnose_plots import GapPlot, SpectraPlot
-from pilehit.gui.views.diagnose_records import Records
+from pilehit.gui.views.diagnose.confusion import ConfusionMatrix
+from pilehit.gui.views.diagnose.plots import GapPlot, SpectraPlot
+from pilehit.gui.views.diagnose.records import Records
 from pilehit.gui.widgets.basics import clipped_label, column, holding, text_label
 from pilehit.gui.widgets.table import Table
 
