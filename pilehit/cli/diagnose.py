@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pilehit.cli.output import run_with_progress
 from pilehit.io.diagnosing import diagnose, write_diagnoses
+from pilehit.io.outputs import refuse_overwriting
 from pilehit.io.session import Session
 from pilehit.io.tables.writing import check_table_path
 
@@ -23,6 +24,7 @@ def run(arguments: Namespace) -> int:
         Session.open(arguments.session) as session,
         Session.open(arguments.model or arguments.session) as model_session,
     ):
+        refuse_overwriting(arguments.output, session, model_session)
         diagnoses = run_with_progress(diagnose(session, model_session))
         write_diagnoses(arguments.output, session, diagnoses)
     unsure = sum(map(bool, diagnoses.warnings))

@@ -6,7 +6,9 @@ from pathlib import Path
 from pilehit.cli.output import run_with_progress
 from pilehit.engine.errors import UserError
 from pilehit.io.exporting import export_hits, export_labels
+from pilehit.io.outputs import refuse_overwriting
 from pilehit.io.session import Session
+from pilehit.io.tables.writing import check_table_path
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -16,9 +18,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    if not (arguments.hits or arguments.labels):
+    outputs = [path for path in (arguments.hits, arguments.labels) if path]
+    if not outputs:
         raise UserError("say what to export: --hits OUT, --labels OUT or both")
+    if len({path.resolve() for path in outputs}) < len(outputs):
+        raise UserError(f"{arguments.hits.name}: hits and labels need a file each")
     with Session.open(arguments.session) as session:
+        for path in outputs:
+            check_table_path(path)
+            refuse_overwriting(path, session)
         if arguments.labels:
             export_labels(session, arguments.labels)
         if arguments.hits:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pilehit.cli.output import run_with_progress
 from pilehit.gui.platform import start_qt
+from pilehit.io.outputs import refuse_overwriting
 from pilehit.io.report.composing import compose
 from pilehit.io.session import Session
 
@@ -21,6 +22,7 @@ def run(arguments: Namespace) -> int:
 
     write = writer_for(arguments.output)
     with Session.open(arguments.session) as session:
+        refuse_overwriting(arguments.output, session)
         report = run_with_progress(compose(session))
     pictures = {figure: as_png(draw(figure)) for figure in report.figures}
     run_with_progress(write(arguments.output, report, pictures))
