@@ -23,7 +23,7 @@ def train_diagnoser(session: Session, options: DiagnosisOptions) -> Job[Diagnosi
         run = yield from train(dataset, options)
     except UserError as error:
         raise UserError(f"{session.path.name}: {error}") from error
-    session.keep(KIND, f"{len(run.states)} states, {options.preset}", run, made_from=dataset)
+    session.keep(KIND, f"{len(run.states)} states, {run.options.preset}", run, made_from=dataset)
     return run
 
 

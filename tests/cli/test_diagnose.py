@@ -36,3 +36,11 @@ def test_real_slabs(cli, tmp_path, shared_data):
     folder, session = shared_data / "real" / "impact-echo", tmp_path / "slabs.h5"
     cli("import", folder / "hits", "--labels", folder / "hits.csv", "-o", session)
     assert json.loads(cli("train", session, "--json").out)["scores"]["new_setup"]["accuracy"] > 0.95
+
+
+def test_a_trainer_brings_the_networks_that_it_trains(cli, tmp_path):
+    known = saved(spectra(), tmp_path / "known.h5")
+    run = json.loads(cli("train", known, "--trainer", "rp", "--json").out)
+    assert run["preset"] == "forced"
+    assert "resilient" in run["method"].lower()
+    assert "no channels" in cli("train", known, "--channels", "1").err

@@ -51,9 +51,9 @@ class Diagnoser:
         return layout
 
     def diagnose(self, strikes: Sequence[Strike], setups: Sequence[str]) -> Job[Diagnoses]:
-        """Refuses records of which none is whole and of the kind that was trained on."""
+        """Refuses records of which none is of the kind that was trained on."""
         outputs = np.full((len(strikes), len(self.states)), 2 / len(self.states) - 1)
-        doubts, faults = [], []
+        doubts, any_suits = [], False
         for index, strike in enumerate(strikes):
             yield Progress(index / len(strikes), "Diagnosing")
             try:
@@ -64,8 +64,8 @@ class Diagnoser:
                 piece_outputs, strangeness = self.judge.weigh(features, setups[index])
                 outputs[index], strange = piece_outputs.mean(axis=0), bool(strangeness.mean() > 1)
                 fault = self.layout.absent(strike)
-            faults.append(fault)
+                any_suits = any_suits or self.layout.suits(strike)
             doubts.append(fault or (UNFAMILIAR if strange else ""))
-        if faults and all(faults):
-            raise UserError(f"no record suits the diagnoser: the first {faults[0]}")
+        if doubts and not any_suits:
+            raise UserError(f"no record suits the diagnoser: the first {doubts[0]}")
         return Diagnoses(self.states, np.arange(len(strikes)), outputs, tuple(doubts))

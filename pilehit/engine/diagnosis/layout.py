@@ -63,6 +63,10 @@ class Waveforms:
         lacking = [channel for channel in self.channels if channel not in live]
         return f"has no signal on channel {_listed(lacking)}" if lacking else ""
 
+    def suits(self, strike: Strike) -> bool:
+        """A sensor may die, but a record without its channel is of another arrangement."""
+        return all(map(strike.hit, self.channels))
+
     def _wave(self, hit: Hit) -> Floats:
         if hit.rate_hz < RATE_TOLERANCE * self.rate_hz:
             raise Misfit(
@@ -109,6 +113,9 @@ class Columns:
         blank = np.isnan(self.pieces(strike)).mean()
         return f"lacks {blank:.0%} of its values" if blank > 0.1 else ""
 
+    def suits(self, strike: Strike) -> bool:
+        return not self.absent(strike)
+
     def _values(self, features: Features) -> Floats:
         if features.names == self.names:
             return features.values
@@ -126,6 +133,8 @@ def survey(sample: Sequence[Strike], channels: tuple[int, ...] | None) -> Layout
     """The layout that most of the records share, with each of them as one piece."""
     tables = [strike.features for strike in sample if strike.features]
     if 2 * len(tables) > len(sample):
+        if channels:
+            raise UserError("a table of features has no channels to choose from")
         return _survey_columns(tables)
     hits = [hit for strike in sample for hit in strike.hits if _is_live(hit)]
     counts = Counter(hit.channel for hit in hits)

@@ -1,6 +1,7 @@
 """From labelled records to a run."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from pilehit.engine.jobs import Job, Progress, stage
 from pilehit.engine.ordering import natural_key
 from pilehit.engine.strikes import Strike
 
+TRAINED_PRESET = "forced"  # for a trainer that is named without a preset
 SURVEYED_RECORDS = 64
 SURVEYED_SAMPLES = 20_000_000
 
@@ -31,6 +33,8 @@ def train(dataset: Dataset, options: DiagnosisOptions) -> Job[DiagnosisRun]:
     }
     _check_states({label.state for label in labels.values()})
     limits.STATE_RECORDS.check(len(labels))
+    if options.trainer and options.preset == DEFAULT:  # which has no network to train
+        options = replace(options, preset=TRAINED_PRESET)
     method: Method = DefaultMethod(options) if options.preset == DEFAULT else PaperMethod(options)
     sample = list(_sample(dataset, list(labels)))
     layout, views = method.candidates(survey(sample, options.channels), sample, [*labels.values()])
@@ -45,7 +49,7 @@ def train(dataset: Dataset, options: DiagnosisOptions) -> Job[DiagnosisRun]:
     else:
         diagnoser = Diagnoser(rows.state_names, views, judge, waveforms=layout)
     spectra = _mean_spectra(rows, layout, views[0], method.marked_columns(rows, judge))
-    notes = tuple(_notes(rows, held_out, misfits, options))
+    notes = tuple(_notes(rows, held_out, misfits))
     return DiagnosisRun(
         options, diagnoser, method.account(diagnoser), notes, spectra, held_out, paper
     )
@@ -114,9 +118,7 @@ def _mean_spectra(rows: Rows, layout: Layout, view: View, marked: Ints) -> MeanS
     return MeanSpectra(centres_hz, levels, np.isin(columns, marked), is_spectrum=True)
 
 
-def _notes(
-    rows: Rows, held_out: Trial | None, misfits: dict[int, str], options: DiagnosisOptions
-) -> Iterator[str]:
+def _notes(rows: Rows, held_out: Trial | None, misfits: dict[int, str]) -> Iterator[str]:
     if misfits:
         index, fault = next(iter(misfits.items()))
         yield f"Records left out: {len(misfits):,}. The first, strike {index + 1}, {fault}."
@@ -131,5 +133,3 @@ def _notes(
         yield "All records share one set-up, so expect more errors on another specimen or set-up."
     elif lone:
         yield f"Recorded in one set-up only, and so missed when it is held out: {', '.join(lone)}."
-    if options.trainer and options.preset == DEFAULT:
-        yield "The trainer had no effect: only the presets forced and ambient train networks."

@@ -97,3 +97,12 @@ def test_gaps_and_scores_follow_their_definitions():
     assert (trial.accuracy, trial.balanced_accuracy) == (0.75, 0.5)
     assert trial.setup_gaps == pytest.approx({"x": 1.0, "y": 1.4})
     assert trial.average_gap == pytest.approx(1.2)
+
+
+def test_a_sensor_that_is_dead_throughout_gives_guesses_but_another_arrangement_does_not():
+    dataset = bridge()
+    diagnose, (live, other) = learned(dataset), dataset.strikes[0].hits
+    dead = replace(other, samples=np.full(other.samples.size, 7))
+    assert diagnose([Strike((live, dead))]).predicted == ["state 01"]
+    with pytest.raises(UserError, match="no signal on channel 2"):
+        diagnose([Strike((live,))])
