@@ -2,6 +2,7 @@
 
 import csv
 import io
+import locale
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -22,9 +23,10 @@ from pilehit.io.tables.writing import unguard
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOK_SUFFIXES)
+# A few accents fit several one-byte code pages alike, so only this computer's rivals the Western.
 ENCODINGS = (
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
-    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "gb18030", "cp932"),
+    *("cp1252", "gb18030", locale.getencoding()),
 )
 USUAL_MARKS = {"\t": "", ";": ",", ",": ".", "|": "", " ": "."}  # by separator, likeliest first
 HEADER_WITHIN_ROWS = 40
@@ -58,12 +60,10 @@ def parse_table(text: str, name: str = "The pasted table") -> Table:
 
 
 def decode(data: bytes) -> str:
-    encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)[
-        "encoding"
-    ]
-    if encoding is None:
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)
+    if found["encoding"] is None:
         raise UserError("this is not a text file")
-    return data.decode(encoding, errors="replace")
+    return data.decode(found["encoding"], errors="replace")
 
 
 def _text_rows(text: str) -> tuple[list[Row], str]:

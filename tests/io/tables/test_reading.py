@@ -44,8 +44,11 @@ def test_encodings(tmp_path, encoding):
     assert content(read_table(tmp_path / "表.txt")) == EXPECTED
 
 
-@pytest.mark.parametrize(("word", "encoding"), [("桩身东侧", "gbk"), ("Северная", "cp1251")])
-def test_windows_encodings_of_other_scripts(tmp_path, word, encoding):
+@pytest.mark.parametrize(
+    ("word", "encoding"),
+    [("桩身东侧", "gbk"), *((word, "cp1252") for word in ("dañado", "città", "Øst", "crème"))],
+)
+def test_a_single_word_in_a_windows_encoding(tmp_path, word, encoding):
     (tmp_path / "t.csv").write_text(PLAIN.replace("Süd", word), encoding)
     assert read_table(tmp_path / "t.csv").texts("side")[0] == word
 
