@@ -9,10 +9,9 @@ from pilehit.engine import limits
 from pilehit.engine.errors import UserError
 from pilehit.engine.strikes import Hit, Level
 from pilehit.io.readers.dta.settings import MONTHS
-from pilehit.io.readers.recording import MOST_GAIN_DB, Reading, Recording, check_rate
+from pilehit.io.readers.recording import MOST_GAIN_DB, VOLTS, Reading, Recording, check_rate
 from pilehit.io.readers.text import number, read_lines, sample_columns
 
-VOLTS = {"v": 1.0, "volt": 1.0, "volts": 1.0, "mv": 1e-3, "millivolts": 1e-3}
 LENGTH_STEP = 1024
 SAMPLE_LINE = re.compile(r"\s*[-+]?[.,]?\d[^:]*")
 
@@ -56,11 +55,11 @@ def _value(header: dict[str, str], key: str) -> float:
     raise UserError(f'its header has no number for "{key.upper()}"')
 
 
-def _columns(first_lines: list[str]) -> tuple[str | None, int]:
-    """The separator and the count: some versions write the time before each voltage."""
+def _columns(first_lines: list[str]) -> tuple[str | None, range]:
+    """The separator and the columns: some versions write the time before each voltage."""
     line = "".join(first_lines).strip(",; \t")
     separator = ";" if ";" in line else "," if "," in line and "." in line else None
-    return separator, len(line.split(separator))
+    return separator, range(len(line.split(separator)))
 
 
 def _levels(header: dict[str, str]) -> tuple[float, Level]:

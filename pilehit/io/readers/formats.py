@@ -12,8 +12,8 @@ AEWIN_NAME = re.compile(r"(?P<test>.+)_\d+_\d+_(?P<time>\d+)")  # test, channel,
 CONTINUATION_NAME = re.compile(r"(?P<test>.+)__(?P<part>\d+)")
 # A row of units such as second,Volt or else a lone row of names such as TIME,CH1.
 SCOPE_HEADER = (
-    r'^\W*(second|sequence|time(?: ?\(s\))?(?=[" ]*[,;\t][" ]*ch(?:annel)? ?\d))[" ]*([,;\t])'
-    r'[" ]*\w+(?: \d+)?[" ]*(?:[,;\t]|$)'
+    r'(?:^|[,;\t](?!\W*time))\W*(second|sequence|time(?: ?\(s\))?)[" ]*([,;\t])'
+    r'[" ]*(?:volts?|m?v|amperes?|ch(?:annel)? ?\d+)[" ]*(?:[,;\t]|$)'
 )
 
 

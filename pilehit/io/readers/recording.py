@@ -13,6 +13,7 @@ from pilehit.engine.setup import Sensor
 from pilehit.engine.strikes import Hit, Strike
 
 MOST_GAIN_DB = 200
+VOLTS = {"v": 1.0, "volt": 1.0, "volts": 1.0, "mv": 1e-3, "millivolts": 1e-3}  # by unit
 
 
 def check_rate(rate_hz: float) -> None:
@@ -75,7 +76,8 @@ class Recording:
     def rate_from_user(self) -> float:
         self.open_options.add("rate_hz")
         if self.options.rate_hz is None:
-            raise OptionNeeded("it does not say its sample rate; give the rate (--rate)")
+            cause = "is cut short ahead of" if self.is_cut else "does not say"
+            raise OptionNeeded(f"it {cause} its sample rate; give the rate (--rate)")
         return self.options.rate_hz
 
 

@@ -10,28 +10,39 @@ from pilehit.engine.setup import Sensor
 from pilehit.engine.strikes import Level
 from pilehit.io.readers.continuous import Signal, numbered, read_signals
 from pilehit.io.readers.formats import SCOPE_HEADER
-from pilehit.io.readers.recording import Reading, Recording
+from pilehit.io.readers.recording import VOLTS, Reading, Recording
 from pilehit.io.readers.text import number, read_lines, sample_columns
+
+CHANNEL_NAME = re.compile(r"(?:ch|channel)? ?([1-9]\d?)", re.IGNORECASE)
+UNITS = VOLTS | {"ampere": 1.0, "amperes": 1.0}  # a current probe's signal is still a signal
 
 
 def read(recording: Recording) -> Reading:
+    """Columns that have neither a channel's name nor its unit, such as notes, are passed over."""
     lines = read_lines(recording)
-    matches = (re.match(SCOPE_HEADER, line, re.IGNORECASE) for line in lines)
+    matches = (re.search(SCOPE_HEADER, line, re.IGNORECASE) for line in lines)
     row, match = next(((n, match) for n, match in enumerate(matches) if match), (0, None))
     if match is None:
         raise UserError("it lacks an oscilloscope's header")
     kind, separator = match[1].lower(), match[2]
     above = next((line for line in reversed(lines[:row]) if line.strip(",; \t")), "")
-    units = _cells(lines[row], separator)
-    names = units if kind.startswith("time") else _cells(above, separator)
-    is_indexed = kind == "sequence"
-    names = names[1 : len(units) - 2] if is_indexed else names[1:]
-    table = sample_columns(lines, row + 1, separator, 1 + len(names))
-    start_s, rate_hz = _clock(_times_s(table[:, 0], units) if is_indexed else table[:, 0])
+    units = _cells(lines[row].lower(), separator)
+    names = _cells(lines[row] if kind.startswith("time") else above, separator)
+    columns = [
+        place
+        for place, (name, unit) in enumerate(zip(names, units, strict=False))
+        if unit in UNITS or CHANNEL_NAME.fullmatch(name)
+    ]
+    time_column = lines[row].count(separator, 0, match.start(1))
+    table = sample_columns(lines, row + 1, separator, [time_column, *columns])
+    times_s = _times_s(table[:, 0], names, units) if kind == "sequence" else table[:, 0]
+    start_s, rate_hz = _clock(times_s)
+    scales = [UNITS.get(units[place], 1.0) for place in columns]
+    names = [names[place] for place in columns]
     channels = _channels(names)
     recording.sensors = {c: Sensor(c, name) for c, name in zip(channels, names, strict=True)}
     signal = Signal(
-        lambda start, stop: table[start:stop, 1:],
+        lambda start, stop: table[start:stop, 1:] * scales,
         *(len(table), channels, rate_hz),
         level=Level.INPUT_VOLTS,
         start_s=start_s,
@@ -40,13 +51,14 @@ def read(recording: Recording) -> Reading:
 
 
 def _cells(line: str, separator: str) -> list[str]:
-    return [cell.strip() for cell in line.rstrip(f"{separator} ").split(separator)]
+    return [cell.strip() for cell in line.split(separator)]
 
 
-def _times_s(indices: Floats, units: list[str]) -> Floats:
+def _times_s(indices: Floats, names: list[str], units: list[str]) -> Floats:
+    below = dict(zip(map(str.lower, names), units, strict=False))
     try:
-        start_s, step_s = map(number, units[-2:])
-    except ValueError:
+        start_s, step_s = number(below["start"]), number(below["increment"])
+    except (KeyError, ValueError):
         raise UserError("its second row lacks the start and the increment") from None
     with np.errstate(all="ignore"):
         return start_s + indices * step_s
@@ -65,6 +77,5 @@ def _clock(times_s: Floats) -> tuple[float, float]:
 
 def _channels(names: list[str]) -> tuple[int, ...]:
     """The scope's own numbers, so that CH3 stays 3 when CH2 is switched off."""
-    matches = [re.fullmatch(r"(?:ch|channel)? ?([1-9]\d?)", name.lower()) for name in names]
-    own = tuple(int(match[1]) for match in matches if match)
+    own = tuple(int(match[1]) for match in map(CHANNEL_NAME.fullmatch, names) if match)
     return own if len(set(own)) == len(names) else numbered(len(names))

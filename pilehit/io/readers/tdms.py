@@ -16,9 +16,8 @@ from pilehit.engine.errors import UserError
 from pilehit.engine.setup import Sensor
 from pilehit.engine.strikes import Level
 from pilehit.io.readers.continuous import Signal, read_signals
-from pilehit.io.readers.recording import Reading, Recording
+from pilehit.io.readers.recording import VOLTS, Reading, Recording
 
-VOLTS = {"v": 1.0, "volt": 1.0, "volts": 1.0, "mv": 1e-3}
 EARLIEST_START = np.datetime64("1971")  # an unset time reads as 1904
 # What npTDMS raises on bytes that are not what they should be.
 SYMPTOMS = (

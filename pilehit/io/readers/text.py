@@ -1,6 +1,7 @@
 """Columns of samples written as text."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 
 import numpy as np
@@ -28,7 +29,9 @@ def read_lines(recording: Recording) -> list[str]:
     return lines
 
 
-def sample_columns(lines: list[str], first: int, separator: str | None, count: int) -> Floats:
+def sample_columns(
+    lines: list[str], first: int, separator: str | None, columns: Sequence[int]
+) -> Floats:
     """[sample, column] from line index `first` on. Samples never have thousands marks."""
     rows = [line for line in lines[first:] if line.strip(",; \t")]
     if not rows:
@@ -37,10 +40,10 @@ def sample_columns(lines: list[str], first: int, separator: str | None, count: i
     for start in range(0, len(rows), ROWS_AT_ONCE):
         part = rows[start : start + ROWS_AT_ONCE]
         try:
-            parts.append(_parse(part, separator, count))
+            parts.append(_parse(part, separator, columns))
         except ValueError:
-            bad = next(row for row in part if not _is_sound(row, separator, count))
-            wanted = f"{count} numbers" if count > 1 else "a number"
+            bad = next(row for row in part if not _is_sound(row, separator, columns))
+            wanted = f"{len(columns)} numbers" if columns[1:] else "a number"
             place = lines.index(bad, first) + 1
             raise UserError(f'line {place} should hold {wanted}, not "{shorten(bad)}"') from None
     return np.concatenate(parts)
@@ -50,15 +53,15 @@ def number(text: str) -> float:
     return float(text.replace(",", "."))
 
 
-def _parse(rows: list[str], separator: str | None, count: int) -> Floats:
+def _parse(rows: list[str], separator: str | None, columns: Sequence[int]) -> Floats:
     if separator != ",":
         rows = [row.replace(",", ".") for row in rows]
-    return np.loadtxt(rows, delimiter=separator, usecols=range(count), ndmin=2, comments=None)
+    return np.loadtxt(rows, delimiter=separator, usecols=columns, ndmin=2, comments=None)
 
 
-def _is_sound(row: str, separator: str | None, count: int) -> bool:
+def _is_sound(row: str, separator: str | None, columns: Sequence[int]) -> bool:
     with suppress(ValueError):
-        return _parse([row], separator, count).size > 0
+        return _parse([row], separator, columns).size > 0
     return False
 
 

@@ -84,6 +84,27 @@ def test_a_scope_keeps_its_channel_numbers_and_its_first_index(tmp_path):
 
 
 @pytest.mark.parametrize(
+    "text",
+    [
+        "x-axis,1,3,Note\nsecond,Volt,mV,\n-0.5,1,5000,first\n-0.25,2,6000,\n",
+        "TIME,CH1,Temperature,CH3\n-0.5,1,20,5\n-0.25,2,21,6\n",
+        "Row,x-axis,1,3\n,second,Volt,Volt\n1,-0.5,1,5\n2,-0.25,2,6\n",
+        "X,CH1,CH3,Start,Increment,,Note\nSequence,Volt,Volt,-1,0.25,,a\n2,1,5,,,,b\n3,2,6,\n",
+    ],
+)
+def test_other_columns_in_a_scope_file_are_passed_over(tmp_path, text):
+    (tmp_path / "a.csv").write_text(text)
+    one, three = read(tmp_path / "a.csv")[0].hits
+    assert (one.start_s, one.rate_hz, one.samples.tolist()) == (-0.5, 4, [1, 2])
+    assert (three.channel, three.samples.tolist()) == (3, [5, 6])
+
+
+def test_a_table_of_features_may_share_words_with_a_scope_file(tmp_path):
+    (tmp_path / "a.csv").write_text("sequence,state,time,ch1\n1,sound,1,0.5\n2,cracked,2,0.7\n")
+    assert [row.features.values[-1] for row in read(tmp_path / "a.csv")] == [0.5, 0.7]
+
+
+@pytest.mark.parametrize(
     ("rows", "cause"),
     [
         ("0,1\n1,x\n2,1\n", 'line 4 should hold 2 numbers, not "1,x"'),
