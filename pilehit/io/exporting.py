@@ -63,7 +63,7 @@ def _hit_values(hit: Hit, sensor: Sensor, ours: dict[str, float]) -> list[float]
     given, beside = ours | hit.stored, ours if hit.stored else {}
     arrival_s = pick_arrival(hit)
     return [
-        round(_crossing_s(hit, sensor), 7),
+        round(_crossing_s(hit, sensor), 9) + 0.0,  # never -0
         math.nan if arrival_s is None else round(arrival_s * 1e3, 7),
         *(given.get(name, math.nan) * p.per_si for name, p in PARAMETERS.items()),
         *(beside.get(p.name, math.nan) * p.per_si for p in MEASURED),
