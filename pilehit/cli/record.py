@@ -14,11 +14,10 @@ from pilehit.engine.edits import Change
 from pilehit.engine.jobs import Progress, finish
 from pilehit.engine.setup import Setup
 from pilehit.engine.site.guide import Outcome
-from pilehit.engine.site.sensor_check import Finding
 from pilehit.io.recording.news import Notice, Saved, Status
 from pilehit.io.recording.planning import with_plan
 from pilehit.io.recording.procedure import Procedure
-from pilehit.io.recording.prompts import finding_text, packing_advice, prompt
+from pilehit.io.recording.prompts import packing_advice, prompt
 from pilehit.io.recording.recorder import Recorder
 from pilehit.io.session import Session
 from pilehit.io.sources import SOURCES
@@ -80,7 +79,6 @@ class _Printer:
     def __init__(self, session: Session) -> None:
         self._session = session
         self._warned: set[str] = set()
-        self._findings: list[Finding] = []
         self._last_line = ""
 
     def show(self, progress: Progress) -> None:
@@ -101,9 +99,6 @@ class _Printer:
             if problem not in self._warned:
                 self._warned.add(problem)
                 warn(problem)
-        if status.findings != self._findings:
-            self._findings = status.findings
-            self._say("\n".join(map(finding_text, status.findings)))
         line = ": ".join(filter(None, prompt(status, self._session.setup)))
         if status.coverage.plan and status.step is None:
             line = f"{line}\n{packing_advice(status)}"

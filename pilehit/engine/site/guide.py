@@ -64,17 +64,17 @@ class Guide:
     def __init__(self, dataset: Callable[[], Dataset]) -> None:
         self._dataset = dataset
         self._coverage = Coverage.of((), ())
-        self._chosen: int | None = None  # by skip, back or redo; until a strike there counts
+        self.chosen: int | None = None  # by skip, back or redo; until a strike there counts
         self._blow = lru_cache(2 * LOOKED_BACK)(self._examine_saved)
 
     @property
     def coverage(self) -> Coverage:
         dataset, before = self._dataset(), self._coverage
         self._coverage = now = before.updated(dataset.setup.plan, dataset.labels)
-        if (step := self._chosen) is not None and (
+        if (step := self.chosen) is not None and (
             now.plan != before.plan or now.accepted[step] > before.accepted[step]
         ):
-            self._chosen = None
+            self.chosen = None
         return now
 
     @property
@@ -85,11 +85,11 @@ class Guide:
     def step(self) -> int | None:
         """The one to strike now. None once the plan is complete."""
         coverage = self.coverage
-        return coverage.next_open(coverage.last_step) if self._chosen is None else self._chosen
+        return coverage.next_open(coverage.last_step) if self.chosen is None else self.chosen
 
     def go_to(self, step: int | None) -> None:
         if step is None or 0 <= step < len(self.coverage.plan):
-            self._chosen = step
+            self.chosen = step
 
     def skip(self) -> None:
         self.go_to(self.coverage.next_open((self.step or 0) + 1))
@@ -126,7 +126,7 @@ class Guide:
             return set_aside(NOISE)
         if since_s < REBOUND_S:
             return self._judge_rebound(blow)
-        if self._chosen is not None or not coverage.tries(step):
+        if self.chosen is not None or not coverage.tries(step):
             return self._judge_at(step, blow)
         if step == coverage.last_step:
             return self._follow_the_hammer(step, blow, is_backlog)

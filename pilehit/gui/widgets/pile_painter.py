@@ -86,7 +86,8 @@ class PilePainter(QPainter):
             top = self.layout.frame.top() - 15
             self.write("Sensors", edge + 2, top, 58, Align.AlignLeft, self.colours.good)
         for spot, channels in groups:
-            text = ",".join(map(str, channels))
+            is_run = len(channels) > 2 and channels == [*range(channels[0], channels[-1] + 1)]
+            text = f"{channels[0]}–{channels[-1]}" if is_run else ",".join(map(str, channels))
             self.write(text, spot.x() + 7, spot.y(), 50, Align.AlignLeft, self.colours.good)
 
     def point(self, spot: QPointF, strikes: int, radius: float, has_room: bool) -> None:

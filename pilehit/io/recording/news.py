@@ -32,7 +32,8 @@ class Saved:
 @dataclass(frozen=True)
 class Notice:
     text: str
-    is_loud: bool = False
+    is_loud: bool = False  # trouble with the recording itself
+    is_bad: bool = False  # a check has failed
 
 
 @dataclass(frozen=True)

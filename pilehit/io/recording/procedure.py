@@ -16,7 +16,9 @@ from pilehit.engine.site.settings import Acquisition, check_settings
 from pilehit.engine.site.strike_checks import NOISE_RATIO, Flaw, examine
 from pilehit.engine.strikes import Hit, Strike
 from pilehit.io.joining import Joiner
+from pilehit.io.recording.bookmark import Bookmark
 from pilehit.io.recording.news import Mode, News, Notice, Saved, Status
+from pilehit.io.recording.prompts import sensor_summary
 from pilehit.io.recording.summary import (
     NOISE,
     SENSOR_CHECK,
@@ -38,6 +40,8 @@ class Procedure:
         self._source, self._session, self._tell = source, source.session, tell
         self.mode = mode
         self.guide = Guide(self._session.dataset)
+        self.guide.go_to(Bookmark.of(self._session).step)
+        self._kept = self._bookmark
         self._joiner = Joiner(self._session)
         self._tapping = Tapping(())
         self._checks = sensor_checks(self._session)
@@ -188,7 +192,15 @@ class Procedure:
 
     # Steps that end by themselves
 
+    @property
+    def _bookmark(self) -> Bookmark:
+        accepted, step = self.guide.coverage.accepted, self.guide.chosen
+        return Bookmark(self.mode is Mode.STRIKING, step, 0 if step is None else accepted[step])
+
     def conclude(self) -> None:
+        if (bookmark := self._bookmark) != self._kept:
+            bookmark.keep(self._session)
+            self._kept = bookmark
         if self.mode is Mode.NOISE and time.monotonic() >= self._listen_until:
             self._end_quiet()
         elif self.mode is Mode.NOISE_TAP and self._heard:
@@ -198,6 +210,8 @@ class Procedure:
             when = f"After {check.after_strikes} strikes" if check.after_strikes else "At the start"
             self._session.keep(SENSOR_CHECK, when, check)
             self.mode, self._checks = Mode.PAUSED, sensor_checks(self._session)
+            found = self._checks.latest
+            self._tell(Notice(sensor_summary(found), is_bad=any(each.fault for each in found)))
 
     def _end_quiet(self) -> None:
         source = self._source
@@ -244,7 +258,7 @@ class Procedure:
             coverage,
             self.guide.step,
             still_missing(coverage, self._checks),
-            self._checks.after or self._checks.before,
+            self._checks.latest,
             self._noise.text,
             settings,
             self._tapping.sensor if self._is_tapping else None,

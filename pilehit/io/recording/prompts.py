@@ -1,5 +1,6 @@
 """The words for the person with the hammer."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from pilehit.engine.setup import Setup
@@ -33,18 +34,23 @@ def prompt(status: Status, setup: Setup) -> Prompt:
     if status.mode is Mode.SENSOR_CHECK and status.sensor:
         tap = f"tap {status.taps + 1} of {TAPS}"
         return Prompt(status.sensor.title, "tap gently beside this sensor", tap)
-    coverage, step = status.coverage, status.step
+    coverage, step, is_paused = status.coverage, status.step, status.mode is not Mode.STRIKING
     if not coverage.plan:
-        headline = "Recording" if status.mode is Mode.STRIKING else "Paused"
-        return Prompt(headline, "no plan, so strikes stay unlabelled")
+        headline, invitation = ("Paused", "press Start") if is_paused else ("Recording", "strike")
+        return Prompt(headline, invitation, "with no plan, strikes stay unlabelled")
     if step is None:
-        ahead = "now check the sensors again" if status.missing else "safe to pack up"
-        return Prompt("Done", ahead, "further strikes stay unlabelled")
+        ahead = "now check the sensors" if status.missing else "safe to pack up"
+        more = "to record more, press Start" if is_paused else "further strikes stay unlabelled"
+        return Prompt("Done", ahead, more)
     planned, made = coverage.plan[step], coverage.accepted[step]
     name, place = point_name(planned.label), point_place(planned.label, setup.axes)
-    if status.mode is not Mode.STRIKING:
+    if is_paused and status.settings and not coverage.is_begun:
+        return Prompt("Settings", "do not suit this pile", "change those listed, on the recorder")
+    if is_paused and not coverage.is_begun and sensor_faults(status.findings):
+        return Prompt("Sensors", "mend them and check again", "or press Start to go on regardless")
+    if is_paused:
         headline = "Paused" if coverage.is_begun else "Connected"
-        return Prompt(headline, INVITATIONS[next_mode(status)], f"then {name}: {place}")
+        return Prompt(headline, INVITATIONS[next_mode(status)], f"next point {name}: {place}")
     count = f"strike {made + 1} of {planned.strikes}"
     return Prompt(name, place, count if made < planned.strikes else "complete: one more, or skip")
 
@@ -54,7 +60,7 @@ def next_mode(status: Status) -> Mode:
     if status.coverage.is_begun:
         return Mode.SENSOR_CHECK if status.step is None and status.missing else Mode.STRIKING
     if status.findings:
-        return Mode.STRIKING
+        return Mode.SENSOR_CHECK if sensor_faults(status.findings) else Mode.STRIKING
     return Mode.SENSOR_CHECK if status.noise else Mode.NOISE
 
 
@@ -63,6 +69,13 @@ def packing_advice(status: Status) -> str:
     return f"Still missing: {'; '.join(missing)}." if missing else "Safe to pack up."
 
 
-def finding_text(finding: Finding) -> str:
-    drift = "" if finding.drift_db is None else f", {finding.drift_db:+.0f} dB since the start"
-    return f"{finding.sensor.title}: {finding.fault or f'good{drift}'}"
+def sensor_faults(findings: Sequence[Finding]) -> list[str]:
+    return [f"{each.sensor.title}: {each.fault}" for each in findings if each.fault]
+
+
+def sensor_summary(findings: Sequence[Finding]) -> str:
+    if faults := sensor_faults(findings):
+        return f"{'; '.join(faults)}."
+    if drifts_db := [abs(each.drift_db) for each in findings if each.drift_db is not None]:
+        return f"All sensors are good, within {max(drifts_db):.1f} dB of the start."
+    return "All sensors are good."

@@ -32,6 +32,10 @@ class SensorChecks:
     after: list[Finding]  # from the last check since, with the drift
     after_strikes: int  # how many strikes had been made by then
 
+    @property
+    def latest(self) -> list[Finding]:
+        return self.after or self.before
+
 
 def gaps(session: Session) -> list[Gap]:
     return [session.load(entry, Gap) for entry in session.entries(GAP)]
@@ -53,7 +57,7 @@ def standing(session: Session) -> Status:
     coverage, checks = Coverage.of(session.setup.plan, session.labels), sensor_checks(session)
     step, missing = coverage.next_open(coverage.last_step), still_missing(coverage, checks)
     noise = session.load(entry, Noise).text if (entry := session.current(NOISE)) else ""
-    return Status(Mode.PAUSED, coverage, step, missing, checks.after or checks.before, noise)
+    return Status(Mode.PAUSED, coverage, step, missing, checks.latest, noise)
 
 
 def uncounted_strikes(labels: Sequence[Label]) -> list[int]:

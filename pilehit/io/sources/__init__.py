@@ -25,7 +25,7 @@ class Kind:
 
 
 SOURCES = {
-    "mistras": Kind("MISTRAS (AEwin)", "following.Follower", "The DTA file being written", "*.dta"),
+    "mistras": Kind("MISTRAS (AEwin)", "following.Follower", "The DTA file being written", "*.DTA"),
     "vallen": Kind("Vallen", "following.Follower", "The .pridb file being written", "*.pridb"),
     "folder": Kind("Any instrument that saves files", "following.Follower", "Its folder"),
     "linwave": Kind("Vallen linWave", "waveline.LinWave", "Address, such as 192.168.0.100"),

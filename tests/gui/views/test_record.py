@@ -91,6 +91,18 @@ def test_a_test_under_way_resumes_and_counts_what_it_missed(qtbot, connect, site
     qtbot.waitUntil(lambda: view.sign.prompt.headline == "Connect")
 
 
+def test_a_skip_and_a_pause_outlast_the_connection(qtbot, connect, site):
+    view = connect(site, "practice")
+    press(qtbot, view, Qt.Key.Key_P, "strike 1 of 2")
+    strike(qtbot, view, LABELS[0])
+    press(qtbot, view, Qt.Key.Key_PageDown, "A2")
+    press(qtbot, view, Qt.Key.Key_P, "Paused")
+    for headline in ("Connect", "Paused"):
+        qtbot.mouseClick(view.connection, LEFT)
+        qtbot.waitUntil(lambda headline=headline: view.sign.prompt.headline == headline)
+    assert "A2" in view.sign.prompt.detail
+
+
 def test_a_fault_is_loud_on_any_tab_and_clears_by_itself(
     qtbot, window, connect, site, tmp_path, played
 ):

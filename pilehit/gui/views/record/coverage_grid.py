@@ -64,7 +64,7 @@ class CoverageGrid(QWidget):
         painter.drawRect(box)
         painter.setPen(QColor(colours.on_accent if is_done else colours.text))
         name = self.fontMetrics().elidedText(
-            point_name(planned.label), Qt.TextElideMode.ElideMiddle, box.width() - 2
+            point_name(planned.label), Qt.TextElideMode.ElideMiddle, box.width()
         )
         count = f"✓ {made}" if is_done else f"{made}/{planned.strikes}"
         painter.drawText(box, Qt.AlignmentFlag.AlignCenter, f"{name}\n{count}")

@@ -8,10 +8,10 @@ from pilehit.engine.errors import UserError
 from pilehit.engine.jobs import Job, Progress, finish
 from pilehit.engine.locating.results import Locations
 from pilehit.engine.locating.run import Run
-from pilehit.engine.site.coverage import Coverage
 from pilehit.engine.site.guide import Outcome
 from pilehit.gui.widgets.lanes import Lane, marked_lanes
 from pilehit.io.locating import KIND, current_run
+from pilehit.io.recording.bookmark import Bookmark
 from pilehit.io.recording.news import Mode, Saved
 from pilehit.io.recording.recorder import Recorder
 from pilehit.io.session import Entry, Session
@@ -31,8 +31,8 @@ class Picture:
 def record(kind: str, address: str, session: Session) -> Job[None]:
     """Its first detail is the `Recorder`; then come that one's news, and pictures."""
     # A test that is under way goes on at once, so that strikes made during a crash count.
-    is_fresh = session.setup.plan and not Coverage.of(session.setup.plan, session.labels).is_begun
-    mode = Mode.PAUSED if is_fresh and kind != "replay" else Mode.STRIKING
+    is_counting = Bookmark.of(session).is_counting or kind == "replay"
+    mode = Mode.STRIKING if is_counting else Mode.PAUSED
     recorder, painter = Recorder(SOURCES[kind].make(address, session), mode), _Painter(session)
     yield Progress(None, detail=recorder)
     latest: Saved | None = None

@@ -1,18 +1,19 @@
 """The right-hand side: coverage, whether it is safe to pack up, and what the checks found."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLabel, QScrollArea
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QLabel, QScrollArea, QWidget
 
 from pilehit.engine.site.sensor_check import Finding
 from pilehit.gui.views.record.coverage_grid import CoverageGrid
 from pilehit.gui.widgets.basics import column, holding, set_role, text_label
 from pilehit.io.recording.news import Status
-from pilehit.io.recording.prompts import finding_text, packing_advice
+from pilehit.io.recording.prompts import packing_advice, sensor_faults, sensor_summary
 
+LAYOUT_MS = 50  # until a longer text has been given its room
 NO_PLAN = "There is no plan, so strikes stay unlabelled. Make one under Set up."
 
 
-class Readiness(QScrollArea):
+class Readiness(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.grid = CoverageGrid()
@@ -24,10 +25,11 @@ class Readiness(QScrollArea):
         self.packing.setFont(font)
         parts = {"Recorder settings": self.settings, "Noise": self.noise, "Sensors": self.sensors}
         checks = [w for title, text in parts.items() for w in (text_label(title, "heading"), text)]
-        self.setWidget(holding(column(self.packing, self.grid, *checks, None)))
-        self.setWidgetResizable(True)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._details = QScrollArea(widgetResizable=True)
+        self._details.setWidget(holding(column(self.grid, *checks, None)))
+        self._details.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._details.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setLayout(column(self.packing, self._details))
         self.setMinimumWidth(290)
         self.setMaximumWidth(440)
         self._step: int | None = None
@@ -36,7 +38,7 @@ class Readiness(QScrollArea):
         self.grid.show_coverage(status.coverage, status.step)
         if status.step is not None and status.step != self._step:
             cell = self.grid.mapToParent(self.grid.cell(status.step).center())
-            self.ensureVisible(cell.x(), cell.y())
+            self._details.ensureVisible(cell.x(), cell.y())
         self._step = status.step
         if not status.coverage.plan:
             _say(self.packing, NO_PLAN, "muted")
@@ -47,21 +49,24 @@ class Readiness(QScrollArea):
         if status.settings is None:
             _say(self.settings, "Checked as soon as the recorder shows them.", "muted")
         elif status.settings:
-            _say(self.settings, "\n".join(f"✕ {each}" for each in status.settings), "bad")
+            self._show_faults(self.settings, status.settings)
         else:
             _say(self.settings, "✓ They suit this pile, as far as they are known.", "good")
         _say(self.noise, status.noise or "Not measured yet.", "" if status.noise else "muted")
         self._show_findings(status.findings)
 
     def _show_findings(self, findings: list[Finding]) -> None:
-        if faulty := [f"✕ {finding_text(each)}" for each in findings if each.fault]:
-            _say(self.sensors, "\n".join(faulty), "bad")
-        elif drifts_db := [abs(each.drift_db) for each in findings if each.drift_db is not None]:
-            _say(self.sensors, f"✓ All good, within {max(drifts_db):.1f} dB of the start.", "good")
+        if faults := sensor_faults(findings):
+            self._show_faults(self.sensors, faults)
         elif findings:
-            _say(self.sensors, "✓ All good. Check them again at the end.", "good")
+            _say(self.sensors, f"✓ {sensor_summary(findings)}", "good")
         else:
             _say(self.sensors, "Not checked yet.", "muted")
+
+    def _show_faults(self, label: QLabel, faults: list[str]) -> None:
+        if (text := "\n".join(f"✕ {fault}" for fault in faults)) != label.text():
+            _say(label, text, "bad")
+            QTimer.singleShot(LAYOUT_MS, self, lambda: self._details.ensureWidgetVisible(label))
 
 
 def _say(label: QLabel, text: str, role: str) -> None:

@@ -161,6 +161,9 @@ class RecordView(View):
             case Notice(text, is_loud=True):
                 self.document.failed.emit(UserError(text))
                 self.sounds.play(sounds.ALARM)
+            case Notice(text, is_bad=True):
+                self.sign.show_verdict(Outcome.REJECTED, text)
+                self.sounds.play(sounds.REJECTED)
             case Notice(text):
                 self.sign.show_verdict(Outcome.SET_ASIDE, text)
 
