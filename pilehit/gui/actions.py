@@ -35,8 +35,6 @@ COMMANDS = {
     "next_view": Command("View", "Next tab", ("Ctrl+PgDown",)),
     "previous_view": Command("View", "Previous tab", ("Ctrl+PgUp",)),
     "dark": Command("View", "Dark colours", ("Ctrl+Shift+D",)),
-    "train": Command("Train", "Train", ("Ctrl+T",)),
-    "next_error": Command("Train", "Show the next largest error", ("N",)),
     "shortcuts": Command("Help", "Keyboard shortcuts", ("F1",)),
     "adviser": Command("Help", "Which error measure should I use?"),
     "about": Command("Help", "About pilehit"),
@@ -61,6 +59,8 @@ COMMANDS = {
     "import_labels": Command("Label", "Import labels from a table…"),
     "paste_labels": Command("Label", "Paste a table of labels", ("Ctrl+V",)),
     "match_to_plan": Command("Label", "Match to the plan…", ("M",)),
+    "train": Command("Train", "Train", ("Ctrl+T",)),
+    "next_error": Command("Train", "Show the next largest error", ("N",)),
 }
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication
 
+from pilehit.gui.widgets import dialogs
 from pilehit.gui.window import LAPTOP, Window
 
 SIGNAL_CHECK_MS = 300
@@ -21,7 +22,7 @@ def run_window(path: Path | None, writable: bool) -> int:
     heartbeat = QTimer(window, interval=SIGNAL_CHECK_MS)
     heartbeat.timeout.connect(lambda: None)
     heartbeat.start()
-    if window.size() == LAPTOP:
+    if dialogs.fit(window, LAPTOP.width(), LAPTOP.height()):
         window.show()
     else:
         window.showMaximized()

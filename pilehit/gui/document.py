@@ -47,6 +47,7 @@ class Document(QObject):
         self.history = History()
         self.is_closing = False
         self.selection: tuple[int, ...] = (0,) if session.labels else ()
+        self.corrected: list[int] = []  # a strike for each change of an arrival, in order
         self.workers = Workers(self)
         self.workers.polled.connect(self.sync)
         self._seen = self._state()
@@ -172,6 +173,7 @@ class Document(QObject):
             self.workers.wait(saving)
 
     def _announce(self, edit: Edit) -> None:
+        self.corrected += [arrival.strike for arrival in edit.after.arrivals]
         self.sync(Topic.ARRIVALS if edit.after.arrivals else NOTHING)
         self.history_changed.emit()
 

@@ -51,7 +51,6 @@ class Window(QMainWindow):
         self.statusBar().setSizeGripEnabled(False)
         self.setWindowIcon(QIcon(str(theme.RESOURCES / "icon.svg")))
         self.setAcceptDrops(True)
-        self.resize(LAPTOP.boundedTo(self.screen().availableSize()))
         self._update_commands()
 
     @property

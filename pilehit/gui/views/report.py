@@ -5,7 +5,7 @@ from datetime import date
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QFrame, QLineEdit, QStackedWidget
+from PySide6.QtWidgets import QFormLayout, QFrame, QLineEdit, QStackedWidget
 
 from pilehit.engine.edits import Change
 from pilehit.gui.document import Document, Topic
@@ -17,7 +17,6 @@ from pilehit.gui.view import View
 from pilehit.gui.widgets import dialogs
 from pilehit.gui.widgets.basics import (
     EmptyState,
-    Part,
     button,
     card,
     column,
@@ -51,15 +50,14 @@ class ReportView(View):
 
     def _cover_card(self) -> QFrame:
         self.fields = {name: QLineEdit(maxLength=300) for name in FIELDS}
-        parts: list[Part] = []
+        form = QFormLayout()
         for name, field in self.fields.items():
-            field.setAccessibleName(FIELDS[name])
             field.editingFinished.connect(partial(self._take_field, name))
-            parts += [text_label(FIELDS[name]), field]
+            form.addRow(FIELDS[name], field)
         self.fields["date"].setPlaceholderText(f"such as {date.today()}")
         self.choose_logo = button("Choose a logo…", self._choose_logo)
         self.remove_logo = button("Remove", partial(self._set_logo, b""))
-        cover = card("On the first page", *parts, row(self.choose_logo, self.remove_logo))
+        cover = card("On the first page", form, row(self.choose_logo, self.remove_logo))
         cover.setEnabled(self.document.session.writable)
         cover.setFixedWidth(290)
         return cover

@@ -11,9 +11,8 @@ class Banner(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self.text = text_label(wrap=True)
-        layout = row(self.text, button("Dismiss", self.hide), margin=6)
+        layout = row((self.text, 1), button("Dismiss", self.hide), margin=6)
         layout.setContentsMargins(12, 4, 8, 4)
-        layout.setStretch(0, 1)
         self.setLayout(layout)
         self.hide()
 

@@ -14,7 +14,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-Part = QWidget | QLayout | None  # None is stretchable space
+# None is stretchable space. A number beside a part is its share of the room that is left.
+Part = QWidget | QLayout | tuple[QWidget | QLayout, int] | None
 GAP = 8
 
 
@@ -68,12 +69,13 @@ def _box(direction: QBoxLayout.Direction, parts: tuple[Part, ...], margin: int) 
     box.setContentsMargins(margin, margin, margin, margin)
     box.setSpacing(GAP)
     for part in parts:
-        if part is None:
+        item, share = part if isinstance(part, tuple) else (part, 0)
+        if item is None:
             box.addStretch(1)
-        elif isinstance(part, QLayout):
-            box.addLayout(part)
+        elif isinstance(item, QLayout):
+            box.addLayout(item, share)
         else:
-            box.addWidget(part)
+            box.addWidget(item, share)
     return box
 
 
@@ -103,9 +105,7 @@ class EmptyState(QWidget):
             label.setAlignment(Qt.AlignmentFlag.AlignCenter)
         middle = column(None, self.title, self.advice, row(None, *buttons, None), None)
         middle.setSpacing(14)
-        layout = row(None, middle, None, margin=GAP)
-        layout.setStretch(1, 3)
-        self.setLayout(layout)
+        self.setLayout(row(None, (middle, 3), None, margin=GAP))
 
     def say(self, title: str, advice: str) -> None:
         self.title.setText(title)

@@ -1,63 +1,67 @@
-"""A button with a menu for choosing sensors, by group or one by one."""
+"""Chooses sensors: a group or one from the list, or any by typing their channels."""
 
-from functools import partial
+import re
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QMenu, QPushButton
+from PySide6.QtWidgets import QComboBox
 
-from pilehit.engine.setup import ALL_SENSORS, Setup
+from pilehit.engine.errors import UserError
+from pilehit.engine.setup import ALL_SENSORS
+from pilehit.gui.document import Document, Topic
+from pilehit.gui.view import View
+from pilehit.gui.widgets.basics import row
+from pilehit.gui.widgets.fields import Choice, Field
 
-MOST_LISTED = 8  # channel numbers on the button
+HOW = "Choose from the list, or type channel numbers such as 1, 2, 4-6"
 
 
-class ChannelChoice(QPushButton):
+class ChannelChoice(View):
+    watches = Topic.SETUP
     changed = Signal()
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, document: Document) -> None:
+        super().__init__(document)
         self.channels: tuple[int, ...] = ()  # none named means all
-        self._setup = Setup()
-        self._menu = TickMenu(self)
-        self._menu.aboutToShow.connect(self._fill)
-        self.setMenu(self._menu)
-        self.setMinimumWidth(190)
+        self._named: dict[str, tuple[int, ...]] = {}
+        self.box = Choice("Sensors", lambda: self.choose(self.box.value), letters=10)
+        self.field = Field("Channels", self._type)
+        self.box.setLineEdit(self.field)
+        self.box.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
+        self.box.setCompleter(None)  # type: ignore[arg-type]
+        self.box.setToolTip(HOW)
+        self.setLayout(row(self.box))
 
-    def offer(self, setup: Setup) -> None:
-        self._setup = setup
+    def refresh(self, changed: Topic) -> None:
+        setup = self.document.session.setup
+        groups = {name: group for name, group in setup.groups.items() if name != ALL_SENSORS}
+        single = {sensor.title: (sensor.channel,) for sensor in setup.sensors}
+        self._named = {"all sensors": (), **groups, **single}
+        self.box.offer(list(self._named.items()))
         self.choose(self.channels)
 
     def choose(self, channels: tuple[int, ...]) -> None:
-        known = set(self._setup.groups[ALL_SENSORS])
-        self.channels = () if known <= set(channels) else tuple(sorted(known & set(channels)))
-        listed = "Channels " + ", ".join(map(str, self.channels))
-        is_short = len(self.channels) <= MOST_LISTED
-        text = listed if is_short else f"{len(self.channels)} channels"
-        self.setText(text if self.channels else "All sensors")
-        self.changed.emit()
+        before, wanted = self.channels, self._known & set(channels)
+        self.channels = () if wanted == self._known else tuple(sorted(wanted))
+        names = (name for name, named in self._named.items() if named == self.channels)
+        self.field.revert()
+        self.field.show_value(next(names, ", ".join(map(str, self.channels))))
+        if self.channels != before:
+            self.changed.emit()
 
-    def _fill(self) -> None:
-        self._menu.clear()
-        for name, channels in self._setup.groups.items():
-            title = "All sensors" if name == ALL_SENSORS else f"Group: {name}"
-            self._menu.addAction(title.replace("&", "&&"), partial(self.choose, channels))
-        self._menu.addSeparator()
-        for sensor in self._setup.sensors:
-            title = sensor.title.replace("&", "&&")
-            action = self._menu.addAction(title, partial(self._toggle, sensor.channel))
-            action.setCheckable(True)
-            action.setChecked(sensor.channel in self.channels)
+    @property
+    def _known(self) -> set[int]:
+        return {sensor.channel for sensor in self.document.session.setup.sensors}
 
-    def _toggle(self, channel: int) -> None:
-        self.choose(tuple({channel} ^ set(self.channels)))
+    def _type(self, text: str) -> None:
+        with self.document.reporting():
+            self.choose(self._named[text] if text in self._named else _listed(text, self._known))
 
 
-class TickMenu(QMenu):
-    """Stays open while items are ticked."""
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        action = self.actionAt(event.position().toPoint())
-        if action and action.isCheckable():
-            action.trigger()
-        else:
-            super().mouseReleaseEvent(event)
+def _listed(text: str, known: set[int]) -> tuple[int, ...]:
+    channels = []
+    for word in re.findall(r"[^,;\s]+", re.sub(r"\s*[-–]\s*", "-", text)):
+        ends = [int(end) if end.isdecimal() else 0 for end in word[:20].split("-")]
+        if not known.issuperset(ends):
+            raise UserError(f'There is no channel "{word[:20]}". {HOW}')
+        channels += [channel for channel in known if min(ends) <= channel <= max(ends)]
+    return tuple(channels)

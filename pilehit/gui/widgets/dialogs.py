@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QInputDialog, QMessageBox, QWidget
 
 from pilehit.gui.settings import settings
@@ -11,6 +11,7 @@ from pilehit.gui.widgets.basics import Part, button, column, row
 SESSIONS = "Sessions (*.h5)"
 TABLES = "Tables (*.csv *.xlsx *.txt *.tsv);;All files (*)"
 TABLES_TO_WRITE = "CSV table (*.csv);;Excel workbook (*.xlsx)"
+FRAME = QSize(20, 60)  # left around a window for its title and borders
 
 
 def ask_open(parent: QWidget, title: str, kinds: str) -> Path | None:
@@ -76,6 +77,13 @@ def _accepted(dialog: QDialog) -> bool:
     return answer == QDialog.DialogCode.Accepted
 
 
+def fit(window: QWidget, width: int, height: int) -> bool:
+    """Give a window this size, or as much of it as the screen holds. Say whether it holds all."""
+    wished = QSize(width, height)
+    window.resize(wished.boundedTo(window.screen().availableSize() - FRAME))
+    return window.size() == wished
+
+
 class Sheet(QDialog):
     """Something to read, with a Close button. Show it with `open()`."""
 
@@ -84,4 +92,4 @@ class Sheet(QDialog):
         self.setWindowTitle(title)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setLayout(column(*parts, row(None, button("Close", self.accept)), margin=14))
-        self.resize(760, 560)
+        fit(self, 760, 560)

@@ -35,7 +35,7 @@ class Plot(pg.PlotWidget):
             axis.enableAutoSIPrefix(False)
             axis.setStyle(maxTickLevel=1)
         self.set_titles(x_title, y_title)
-        self.setMinimumSize(160, 110)
+        self.setMinimumSize(160, 70)
 
     def sizeHint(self) -> QSize:
         return QSize(400, 260)

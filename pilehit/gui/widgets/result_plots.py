@@ -89,7 +89,7 @@ class ErrorPlot(ScorePlot):
 
 class LearningCurve(Plot):
     def __init__(self) -> None:
-        super().__init__("Epoch", "Mean squared error (m²)")
+        super().__init__("Round of training (epoch)", "Mean squared error (m²)")
         self.plotItem.getAxis("left").setWidth(72)
         self.training = self.line(np.empty(0), np.empty(0), 0, "Training")
         self.validation = self.line(np.empty(0), np.empty(0), 1, "Validation", dashed=True)

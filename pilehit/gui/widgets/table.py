@@ -1,11 +1,11 @@
 """The base of every table: it sorts, copies, and saves as CSV or xlsx by right click."""
 
+import re
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QItemSelection, QItemSelectionModel, QSignalBlocker, Qt, Signal
+from PySide6.QtCore import QItemSelection, QItemSelectionModel, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QMenu, QTableView, QWidget
 
@@ -18,7 +18,8 @@ from pilehit.gui.workers import call
 
 MEASURED_LINES = 30
 CELL_PADDING = 18
-NARROW_COLUMN = 80  # a text column with a longer title than this may lose some of it
+NARROW_COLUMN = 80  # a text column that is wider than this may lose some of its text
+FIGURE = re.compile(r"-?[\d,]+(\.\d+)?%?")
 Select = QItemSelectionModel.SelectionFlag
 
 
@@ -35,6 +36,7 @@ class Table(QTableView):
         self._selected: Sequence[int] = ()
         self._wishes: list[tuple[int, int]] = []
         self._is_quiet = False
+        self._fitted_height = 0
         self.setModel(self.cells)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setShowGrid(False)
@@ -56,6 +58,7 @@ class Table(QTableView):
         """Show so many rows, or just these. Sorting, selection and scrolling are kept."""
         self._all = np.arange(rows) if isinstance(rows, int) else np.asarray(rows, int)
         self._follow_sorted_column(columns)
+        self._wishes = []
         self._arrange(columns)
         self._wishes = [self._widths(column) for column in columns]
         self._share_width()
@@ -63,16 +66,23 @@ class Table(QTableView):
     def show_rows(self, header: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
         """Show a small table that is all there."""
 
-        def cell(place: int, row: int) -> Any:
-            return rows[row][place]
+        def column(title: str, cells: list[Any]) -> Column:
+            are_figures = all(isinstance(cell, str) and FIGURE.fullmatch(cell) for cell in cells)
+            return Column(title, cells.__getitem__, "s" if are_figures else "")
 
-        columns = [Column(title, partial(cell, place)) for place, title in enumerate(header)]
+        columns = [column(title, [row[n] for row in rows]) for n, title in enumerate(header)]
         self.show_columns(columns, len(rows))
 
     def fit_height(self) -> None:
-        """Be exactly as tall as the rows, for a small table that should never scroll."""
+        """Be as tall as the rows, so that a small table scrolls only on a small screen."""
         lines = self.verticalHeader().length() + self.horizontalHeader().sizeHint().height()
-        self.setFixedHeight(lines + 2 * self.frameWidth() + 2)
+        self._fitted_height = lines + 2 * self.frameWidth() + 2
+        self.setMaximumHeight(self._fitted_height)
+        self.updateGeometry()
+
+    def sizeHint(self) -> QSize:
+        hint = super().sizeHint()
+        return QSize(hint.width(), self._fitted_height or hint.height())
 
     def selected_rows(self) -> list[int]:
         chosen = np.zeros(len(self.cells.rows), bool)
@@ -148,17 +158,20 @@ class Table(QTableView):
         title = CELL_PADDING + max(map(measure, column.title.split("\n")))
         texts = set(map(column.text, sample))
         wished = max(title, CELL_PADDING + max(map(measure, texts), default=0))
-        return wished if column.format else min(title, NARROW_COLUMN), wished
+        return wished if column.format else min(wished, NARROW_COLUMN), wished
 
     def _share_width(self) -> None:
         """Fill the width. Where it is short, wide texts give way before anything scrolls."""
         if not self._wishes:
             return
         (least, wished), room = np.transpose(self._wishes), self.viewport().width()
-        by_cap = np.clip(np.arange(room + 1)[:, None], least, wished)
+        is_shown = np.ones(len(least), bool)
+        for place in np.flatnonzero([column.spare for column in self.cells.columns])[::-1]:
+            is_shown[place] = least[is_shown].sum() <= room
+        by_cap = np.clip(np.arange(room + 1)[:, None], least, wished) * is_shown
         widths = by_cap[np.flatnonzero(by_cap.sum(axis=1) <= room).max(initial=0)]
-        spare = max(room - widths.sum(), 0)
-        for place, width in enumerate(widths + spare // len(widths)):
+        for place, width in enumerate(widths + max(room - widths.sum(), 0) // is_shown.sum()):
+            self.setColumnHidden(place, not is_shown[place])
             self.setColumnWidth(place, int(width))
 
     def paintEvent(self, event: QPaintEvent) -> None:

@@ -37,6 +37,7 @@ class Column:
     value: Callable[[int], Any]  # of a row; None and NaN show as empty
     format: str = ""  # of a number, such as ".1f"; such a column is aligned to the right
     edit: Callable[[int, str], object] | None = None  # takes the row and what was typed
+    spare: bool = False  # left out of sight where the table is narrow, the last first
 
     @property
     def heading(self) -> str:

@@ -17,6 +17,7 @@ from pilehit.io.session import Entry, Session
 
 UNTRAINED = "Nothing has been trained on this session, so there is no result yet."
 STALE = "Stale: labels have changed since training. The figures of the {} are for the old labels."
+NAMES = {"locator": "locator", "study": "comparison", "diagnoser": "diagnosis"}  # by kind of entry
 NO_STANDARD = "This report claims conformity with no standard."
 
 
@@ -94,7 +95,7 @@ def _marked_stale(chapter: Chapter) -> Chapter:
 def _result(session: Session, chapters: dict[Entry, Chapter]) -> Section:
     blocks: list[Block] = [Text(c.headline, "headline") for c in chapters.values() if c.headline]
     blocks = blocks or [Text(UNTRAINED, "headline")]
-    if stale := [entry.kind for entry in chapters if session.is_stale(entry)]:
+    if stale := [NAMES[entry.kind] for entry in chapters if session.is_stale(entry)]:
         blocks.append(Text(STALE.format(" and the ".join(stale)), "caution"))
     return Section("Result", [*blocks, *site.site_cautions(session)])
 
@@ -105,7 +106,7 @@ def _traceability(session: Session, data_hash: str, chapters: dict[Entry, Chapte
         ("Session file", session.path.name),
         ("Data hash (SHA-256)", data_hash),
         *(
-            (entry.kind.capitalize(), f"Made {site.moment(entry.time)}, {chapter.seeds}")
+            (NAMES[entry.kind].capitalize(), f"Made {site.moment(entry.time)}, {chapter.seeds}")
             for entry, chapter in chapters.items()
         ),
         ("Report written", site.moment(time.time())),

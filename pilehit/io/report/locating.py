@@ -128,7 +128,7 @@ def points_section(run: Run, labels: Sequence[Label]) -> Section:
         ]
         for key, own in sorted(cases.items(), key=lambda case: natural_key(" ".join(case[0][:2])))
     ]
-    header = ["Pile", "Point", "Side", "Cases", *(axis.title for axis in run.axes)]
+    header = ["Pile", "Point", "Side", "Tests", *(axis.title for axis in run.axes)]
     header += [f"Mean predicted {axis.name} ({axis.unit})" for axis in run.axes]
     header += [f"Mean error ({unit})", f"Largest error ({unit})"]
     text = Text(f"{SCORES[_leading_key(run)]}, point by point.")

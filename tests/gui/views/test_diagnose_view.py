@@ -49,10 +49,10 @@ def test_a_cell_of_the_matrix_lists_its_records(view, qtbot, press):
 
 
 def test_the_plots_show_the_run(view):
-    view.results.tabs.setCurrentWidget(view.results.spectra)
-    names = [item.name() for item in view.results.spectra.listDataItems()]
+    spectra, gaps = map(view.results.tabs.show_tab, ["Mean spectra", "Gap per set-up"])
+    names = [item.name() for item in spectra.listDataItems()]
     assert names == ["<span>cracked</span>", "<span>sound</span>", "Tells states apart"]
-    assert [text[0] for _, text in view.results.gaps.getAxis("left")._tickLevels[0]] == ["a", "b"]
+    assert [text[0] for _, text in gaps.getAxis("left")._tickLevels[0]] == ["a", "b"]
 
 
 def test_new_labels_mark_the_run_as_out_of_date(view):

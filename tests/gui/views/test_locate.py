@@ -5,15 +5,17 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 
+from pilehit.engine.edits import Arrival, Change
 from pilehit.engine.jobs import finish
 from pilehit.engine.labels import Label
+from pilehit.engine.locating.run import Run
 from pilehit.engine.positions import Axis
 from pilehit.engine.presets import PAPER_PLAN, PAPER_SETUP
 from pilehit.engine.setup import Setup
 from pilehit.engine.simulation import SimulatedPile
 from pilehit.engine.strikes import Features, Strike
 from pilehit.gui.views.locate.view import OtherStrikes
-from pilehit.io.locating import train_locator
+from pilehit.io.locating import locate, train_locator
 from pilehit.io.session import Session
 
 LEFT = Qt.MouseButton.LeftButton
@@ -57,6 +59,30 @@ def test_without_a_locator_it_points_to_train(open_view, small_session, window, 
     assert window.workspace.title == "Train"
 
 
+def test_only_new_and_corrected_strikes_are_located_again(
+    model, tmp_path, open_view, settle, monkeypatch
+):
+    view = open_view(shutil.copyfile(model, tmp_path / "day.h5"), "Locate")
+    settle()
+    document, counts, locate_them = view.document, [], Run.locate
+    monkeypatch.setattr(
+        Run,
+        "locate",
+        lambda run, some, setup: counts.append(len(some)) or locate_them(run, some, setup),
+    )
+    before_m = view.located.locations.position_m[4, 0]
+    document.session.add(new_strikes(), simulated=True)
+    document.sync()
+    settle()
+    document.edit("Correct", Change(arrivals=tuple(Arrival(4, c, 0.001) for c in range(1, 7))))
+    settle()
+    assert counts == [3, 1]
+    shown, whole = view.located.locations, finish(locate(document.session))
+    assert shown.position_m[4, 0] != before_m
+    assert shown.position_m == pytest.approx(whole.position_m)
+    assert shown.warnings == whole.warnings
+
+
 def test_new_strikes_are_located_as_they_come_and_exported_as_by_the_command(
     model, tmp_path, open_view, settle, answer, cli, qtbot
 ):
@@ -76,14 +102,6 @@ def test_new_strikes_are_located_as_they_come_and_exported_as_by_the_command(
     assert located.waveforms.strike == 17
     assert "90% interval" in located.answer.text()
     assert located.warning.isVisible()
-
-    def half_a_metre_px():
-        low, high = (located.pile.drawing.spot(step.label).y() for step in PAPER_PLAN[:2])
-        return low - high
-
-    close_up_px = half_a_metre_px()
-    qtbot.keyClick(located.pile.whole, Qt.Key.Key_Space)
-    assert half_a_metre_px() < close_up_px / 1.5
 
     answer("ask_save", tmp_path / "window.csv")
     qtbot.mouseClick(located.export_button, LEFT)

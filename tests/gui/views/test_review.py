@@ -119,10 +119,21 @@ def test_the_band_pass_changes_the_view_and_not_the_parameters(review_of, tab, q
 
 
 def test_one_group_of_sensors_can_be_shown_alone(review, qtbot, settle):
-    qtbot.keyClick(review.lens.sensors, Qt.Key.Key_Down)
+    qtbot.keyClick(review.lens.sensors.box, Qt.Key.Key_Down)
     settle()
     assert [lane.channel for lane in review.waveforms.plot.lanes] == [1, 2, 3]
     assert column(review.parameters.table, "Sensor") == ["S1", "S2", "S3"]
+
+
+def test_channels_can_be_typed_and_an_unknown_one_is_refused(review, window, qtbot, settle):
+    sensors = review.lens.sensors
+    for typed in ("2 4-5", "2, 9"):
+        sensors.field.selectAll()
+        qtbot.keyClicks(sensors.box, f"{typed}\r")
+        settle()
+        assert [lane.channel for lane in review.waveforms.plot.lanes] == [2, 4, 5]
+    assert 'no channel "9"' in window.banner.text.text()
+    assert sensors.field.text() == "2, 4, 5"
 
 
 def test_the_spectrogram_is_brightest_at_the_tone(review_of, tab):

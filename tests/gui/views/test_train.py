@@ -148,12 +148,8 @@ def test_advanced_settings_make_a_second_run_and_the_first_can_return(trained, s
     qtbot.mouseClick(trained.advanced, LEFT)
     qtbot.keyClicks(settings.preset, "The paper")
     qtbot.keyClicks(settings.paper_input, "Rise")
-    menu = settings.sensors.menu()
-    menu.popup(QPoint())
-    for action in menu.actions()[-6:-3]:
-        qtbot.mouseClick(menu, LEFT, pos=menu.actionGeometry(action).center())
-        assert menu.isVisible()
-    qtbot.keyClick(menu, Qt.Key.Key_Escape)
+    settings.sensors.field.selectAll()
+    qtbot.keyClicks(settings.sensors.box, "3, 1 - 2\r")
     qtbot.mouseClick(trained.train_button, LEFT)
     settle()
     options = trained.run.options

@@ -28,10 +28,9 @@ class Records(View):
         self.table = Table("Diagnoses")
         self.table.rows_selected.connect(self._select)
         self.outputs = OutputsPlot()
-        self.outputs.setFixedHeight(150)
-        heading = row(self.caption, self.all_button, self.unsure_button)
-        heading.setStretch(0, 1)
-        self.setLayout(column(heading, self.table, self.outputs))
+        self.outputs.setMaximumHeight(150)
+        heading = row((self.caption, 1), self.all_button, self.unsure_button)
+        self.setLayout(column(heading, (self.table, 2), (self.outputs, 1)))
 
     def show_diagnoses(self, diagnoses: Diagnoses, labelled: list[str]) -> None:
         self._diagnoses = diagnoses
@@ -40,7 +39,7 @@ class Records(View):
         self._unsure = np.array([bool(warning) for warning in warnings], bool)
         self._columns = [
             Column("Strike", lambda record: strikes.item(record) + 1, "d"),
-            Column("File", lambda record: files[strikes[record]]),
+            Column("File", lambda record: files[strikes[record]], spare=True),
             Column("Labelled", labelled.__getitem__),
             Column("Diagnosed", predicted.__getitem__),
             Column("Gap", gaps.item, ".2f"),

@@ -1,17 +1,19 @@
 """A run's scores, with the plots and the records behind the selected score."""
 
 import numpy as np
-from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
+from PySide6.QtWidgets import QSplitter, QWidget
 
-from pilehit.engine.diagnosis.results import Trial
 from pilehit.engine.diagnosis.run import DiagnosisRun
 from pilehit.gui.document import Document
 from pilehit.gui.views.diagnose.confusion import ConfusionMatrix
 from pilehit.gui.views.diagnose.plots import GapPlot, SpectraPlot
 from pilehit.gui.views.diagnose.records import Records
 from pilehit.gui.widgets.basics import clipped_label, column, holding, text_label
+from pilehit.gui.widgets.lazy_tabs import LazyTabs
 from pilehit.gui.widgets.table import Table
+from pilehit.io.report.diagnosing import headline
 
+MIX_UPS, PLOTS = "Mix-ups", {"Mean spectra": SpectraPlot, "Gap per set-up": GapPlot}
 HOW_TO_READ = "Rows: labelled. Columns: diagnosed. Click a cell to list its records."
 
 
@@ -19,34 +21,34 @@ class Results(QWidget):
     def __init__(self, document: Document) -> None:
         super().__init__()
         self._document = document
-        self._trials: list[Trial] = []
         self._shown = 0
-        self._undrawn: DiagnosisRun | None = None
+        self._run: DiagnosisRun
+        self.headline = text_label(role="heading", wrap=True)
         self.method = clipped_label(role="muted")
         self.notes = text_label(role="warning", wrap=True)
         self.scores = Table("Scores")
         self.scores.setSelectionMode(Table.SelectionMode.SingleSelection)
         self.scores.rows_selected.connect(self._show_trial)
-        self.matrix, self.spectra, self.gaps = ConfusionMatrix(), SpectraPlot(), GapPlot()
+        self.matrix = ConfusionMatrix()
         self.matrix.cell_picked.connect(self._list_cell)
         self.records = Records(document)
-        self.tabs = QTabWidget()
-        self.tabs.addTab(
-            holding(column(self.matrix, clipped_label(HOW_TO_READ, "muted"))), "Mix-ups"
-        )
-        self.tabs.addTab(self.spectra, "Mean spectra")
-        self.tabs.addTab(self.gaps, "Gap per set-up")
-        self.tabs.currentChanged.connect(self._draw_spectra)
+        self.tabs = LazyTabs([MIX_UPS, *PLOTS], self._build)
+        self.tabs.show_tab(MIX_UPS)
+        self.tabs.currentChanged.connect(self._draw_plot)
         halves = QSplitter(childrenCollapsible=False)
         halves.addWidget(self.tabs)
         halves.addWidget(self.records)
         halves.setSizes([1000, 1000])
-        layout = column(self.scores, self.method, self.notes)
-        layout.addWidget(halves, 1)
-        self.setLayout(layout)
+        self.setLayout(column(self.headline, self.scores, self.method, self.notes, (halves, 1)))
+
+    def _build(self, title: str) -> QWidget:
+        if title in PLOTS:
+            return PLOTS[title]()
+        return holding(column(self.matrix, clipped_label(HOW_TO_READ, "muted")))
 
     def show_run(self, run: DiagnosisRun) -> None:
-        self._trials, self._undrawn = run.trials, run
+        self._run = run
+        self.headline.setText(headline(run))
         self.method.setText(run.method)
         self.notes.setText(" ".join(run.notes))
         self.notes.setVisible(bool(run.notes))
@@ -55,24 +57,25 @@ class Results(QWidget):
         self.scores.fit_height()
         self.scores.select_rows([0])
         self._show_trial([0])
-        self._draw_spectra()
 
-    def _draw_spectra(self) -> None:
-        """Only once they are looked at, as many states take a moment."""
-        if self._undrawn and self.tabs.currentWidget() is self.spectra:
-            self.spectra.show_run(self._undrawn)
-            self._undrawn = None
+    def _draw_plot(self) -> None:
+        """Only the one that is looked at, as many states take a moment."""
+        plot = self.tabs.built[self.tabs.title]
+        if isinstance(plot, SpectraPlot):
+            plot.show_run(self._run)
+        elif isinstance(plot, GapPlot):
+            plot.show_trial(self._run.trials[self._shown])
 
     def _show_trial(self, selected: list[int]) -> None:
         self._shown = selected[0] if selected else self._shown
-        trial = self._trials[self._shown]
+        trial = self._run.trials[self._shown]
         self.matrix.show_trial(trial)
-        self.gaps.show_trial(trial)
+        self._draw_plot()
         states = trial.diagnoses.states
         self.records.show_diagnoses(trial.diagnoses, [states[state] for state in trial.actual])
 
     def _list_cell(self, actual: int, diagnosed: int) -> None:
-        trial = self._trials[self._shown]
+        trial = self._run.trials[self._shown]
         records = np.flatnonzero((trial.actual == actual) & (trial.diagnoses.best == diagnosed))
         self.records.show_only(records, self.matrix.cells.describe(actual, diagnosed))
         if len(records):

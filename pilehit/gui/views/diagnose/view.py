@@ -1,8 +1,9 @@
 """The Diagnose tab: learn the labelled states, see how well that works, and diagnose records."""
 
+from functools import cached_property
 from pathlib import Path
 
-from PySide6.QtWidgets import QCheckBox, QComboBox, QSpinBox, QStackedWidget, QTabWidget, QWidget
+from PySide6.QtWidgets import QComboBox, QPushButton, QSpinBox, QStackedWidget, QTabWidget, QWidget
 
 from pilehit.engine.diagnosis.results import Diagnoses
 from pilehit.engine.diagnosis.run import DEFAULT, DEFAULT_TRAINER
@@ -40,29 +41,29 @@ class DiagnoseView(View):
         self.diagnose_button = button("Diagnose all records", self._diagnose)
         self.borrow_button = button("Diagnose with another session…", self._diagnose_with_other)
         self.save_button = button("Save diagnoses…", self._save)
-        self.stale = clipped_label("The labels have changed. Learn the states again.", "warning")
+        self.stale = clipped_label("Stale: labels have changed. Learn the states again.", "warning")
         self.label_button = button("Go to Label", lambda: document.view_requested.emit("Label"))
         self.empty = EmptyState("", "", self.label_button)
-        self.results, self.records = Results(document), Records(document)
         self.learned = QStackedWidget()
         self.learned.addWidget(self.empty)
-        self.learned.addWidget(self.results)
         self.tabs = QTabWidget(tabBarAutoHide=True)
         self.tabs.addTab(self.learned, "How well it works")
-        self.advanced = QCheckBox("Advanced")
-        actions = row(
-            self.train_button,
-            self.advanced,
-            self.stale,
-            None,
-            self.diagnose_button,
-            self.borrow_button,
-            self.save_button,
-        )
-        actions.setStretch(2, 100)
-        self.setLayout(column(actions, self._settings(), self.tabs, margin=8))
-        self.records.setParent(self)
-        self.records.hide()
+        self.advanced = QPushButton("Advanced", checkable=True)
+        using = self.diagnose_button, self.borrow_button, self.save_button
+        actions = row(self.train_button, *using, None, self.advanced)
+        self.setLayout(column(actions, self._settings(), self.stale, self.tabs))
+
+    @cached_property
+    def results(self) -> Results:
+        results = Results(self.document)
+        self.learned.addWidget(results)
+        return results
+
+    @cached_property
+    def records(self) -> Records:
+        records = Records(self.document)
+        records.setParent(self)
+        return records
 
     def _settings(self) -> QWidget:
         self.preset, self.trainer, self.seed = QComboBox(), QComboBox(), QSpinBox(maximum=9999)

@@ -13,6 +13,7 @@ from pilehit.gui.document import Document
 from pilehit.gui.views.importing.form import ImportForm
 from pilehit.gui.views.importing.preview import PreviewPane
 from pilehit.gui.views.importing.wording import for_window
+from pilehit.gui.widgets import dialogs
 from pilehit.gui.widgets.basics import button, column, counted, holding, row, text_label
 from pilehit.gui.widgets.job_bar import JobBar
 from pilehit.gui.widgets.table import Table
@@ -44,7 +45,7 @@ class ImportDialog(QDialog):
         for push in self.findChildren(QPushButton):
             push.setAutoDefault(False)
         self.start.setDefault(True)
-        self.resize(1020, 600)
+        dialogs.fit(self, 1020, 600)
         self._worker = self._run("", survey(paths, document.session.path), self._show_survey)
 
     def _choices_page(self) -> QWidget:
@@ -63,11 +64,8 @@ class ImportDialog(QDialog):
         left = holding(column(self.heading, self.files, self.form))
         left.setFixedWidth(400)
         self._choices = holding(row(left, self.preview))
-        buttons = row(self.problem, self.start, self.cancel)
-        buttons.setStretch(0, 1)
-        layout = column(self._choices, self.jobs, buttons)
-        layout.setStretch(0, 1)
-        return holding(layout)
+        buttons = row((self.problem, 1), self.start, self.cancel)
+        return holding(column((self._choices, 1), self.jobs, buttons))
 
     def _summary_page(self) -> QWidget:
         self.summary, self.bad_files = text_label(role="title", wrap=True), text_label(role="bad")
@@ -158,8 +156,10 @@ class ImportDialog(QDialog):
         self.cancel.setHidden(is_importing)
 
     def _show_outcome(self, outcome: Outcome) -> None:
-        self.document.said.emit(outcome.summary)
-        if not (outcome.failures or outcome.warnings) and outcome.added:
+        is_tables_only = not (self._paths or outcome.labelled)
+        summary = "The table was read" if is_tables_only else outcome.summary
+        self.document.said.emit(summary)
+        if not (outcome.failures or outcome.warnings) and (outcome.added or not self._paths):
             self._set_idle()
             self.accept()
             return
@@ -169,7 +169,7 @@ class ImportDialog(QDialog):
             else ""
         )
         lines = [f"Not read: {failure}" for failure in outcome.failures]
-        self._conclude(outcome.summary, bad, lines + [f"Note: {text}" for text in outcome.warnings])
+        self._conclude(summary, bad, lines + [f"Note: {text}" for text in outcome.warnings])
 
     def _show_stopped(self) -> None:
         saved = counted(len(self.document.session.labels) - self._strikes_before, "strike")
@@ -180,7 +180,7 @@ class ImportDialog(QDialog):
         self.summary.setText(summary)
         self.bad_files.setText(problem)
         self.bad_files.setVisible(bool(problem))
-        self.details.setPlainText(for_window("\n\n".join(lines)) or "There is nothing to remark.")
+        self.details.setPlainText(for_window("\n\n".join(lines)) or "Nothing was doubled.")
         self.pages.setCurrentIndex(1)
         self.finish.setDefault(True)
 

@@ -29,9 +29,7 @@ class TableChoice(QWidget):
         self.name = clipped_label()
         self.choose = button("Choose…", self._ask)
         self.remove = button("Remove", lambda: self.set_path(None))
-        layout = row(self.name, self.choose, self.remove)
-        layout.setStretch(0, 1)
-        self.setLayout(layout)
+        self.setLayout(row((self.name, 1), self.choose, self.remove))
         self.set_path(None)
 
     def set_path(self, path: Path | None) -> None:

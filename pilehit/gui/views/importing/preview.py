@@ -29,9 +29,7 @@ class PreviewPane(QWidget):
         self.title, self.facts = clipped_label(role="heading"), clipped_label(role="muted")
         self.plot = Waveforms()
         self.remark = text_label(wrap=True)
-        layout = column(self.title, self.facts, self.plot, self.remark)
-        layout.setStretch(2, 1)
-        self.setLayout(layout)
+        self.setLayout(column(self.title, self.facts, (self.plot, 1), self.remark))
 
     def show_file(self, path: Path, options: ReadOptions) -> None:
         self.stop()

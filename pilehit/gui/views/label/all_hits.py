@@ -40,13 +40,10 @@ class AllHits(View):
         self.plot, self.hint = Scatter(), clipped_label(HINT, "muted")
         self.plot.picked.connect(self._select)
         self.upright, self.level, self.sensor = (
-            Choice(name, self._draw) for name in ("Plot", "Against", "Sensor")
+            Choice(name, self._draw, letters=8) for name in ("Plot", "Against", "Sensor")
         )
-        controls = row(
-            self.upright, text_label("against"), self.level, text_label("for"), self.sensor
-        )
-        for choice in (self.upright, self.level):
-            controls.setStretchFactor(choice, 1)
+        against, of = text_label("against"), text_label("for")
+        controls = row((self.upright, 1), against, (self.level, 1), of, self.sensor)
         self.setLayout(column(controls, self.plot, self.hint))
 
     def refresh(self, changed: Topic) -> None:

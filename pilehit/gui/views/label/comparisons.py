@@ -25,9 +25,8 @@ class ComparisonPanel(StrikePanel):
     def __init__(self, document: Document, one_sensor: bool) -> None:
         super().__init__(document)
         self.plot, self.caption = Waveforms(), clipped_label(role="muted")
-        controls = row(self.offer_sensors(), self.caption) if one_sensor else row(self.caption)
-        controls.setStretchFactor(self.caption, 1)
-        self.setLayout(column(controls, self.plot))
+        choices = [self.offer_sensors()] if one_sensor else []
+        self.setLayout(column(row(*choices, (self.caption, 1)), self.plot))
 
     def show_result(self, result: Comparison | None) -> None:
         lanes, caption = result or ([], "Select a strike.")

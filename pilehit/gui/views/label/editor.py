@@ -16,7 +16,7 @@ from pilehit.gui.view import View
 from pilehit.gui.views.label.labeller import TEXT_TITLES, Labeller
 from pilehit.gui.widgets.basics import card, clipped_label, column, counted, row, text_label
 from pilehit.gui.widgets.fields import Field, coordinate, number_text
-from pilehit.gui.widgets.places import axes_of, distinct
+from pilehit.gui.widgets.places import axes_of, distinct, has_places
 
 SUGGESTED = ("point", "state", "setup")
 ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
@@ -72,8 +72,7 @@ class LabelEditor(View):
             field.left.connect(self.left)
             field.setReadOnly(not document.session.writable)
         self.heading = clipped_label(role="heading")
-        top = row(self.heading, *buttons)
-        top.setStretch(0, 1)
+        top = row((self.heading, 1), *buttons)
         self._grid = QGridLayout()
         self._grid.setVerticalSpacing(2)
         self.setLayout(column(card("", top, self._grid)))
@@ -95,6 +94,12 @@ class LabelEditor(View):
             if field.hasFocus() and Topic.SELECTION in changed:
                 field.selectAll()
         self.heading.setText(self._heading(labels))
+
+    def begin_typing(self) -> None:
+        """What is typed replaces the point or, in a session about states, the state."""
+        session = self.document.session
+        name = "point" if has_places(session.setup, session.labels) else "state"
+        self.fields[name].setFocus(Qt.FocusReason.ShortcutFocusReason)
 
     def _common(self, name: str, labels: Sequence[Label]) -> str | None:
         """The text that all the labels share, or None."""

@@ -6,14 +6,13 @@ from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QToolTip
+from PySide6.QtWidgets import QToolTip, QWidget
 
 from pilehit.engine.errors import UserError
-from pilehit.engine.setup import ALL_SENSORS
-from pilehit.gui.document import Document, Topic
-from pilehit.gui.view import View
+from pilehit.gui.document import Document
 from pilehit.gui.widgets.basics import as_markup, button, row, text_label
-from pilehit.gui.widgets.fields import Choice, Field, number_text, typed_number
+from pilehit.gui.widgets.channel_choice import ChannelChoice
+from pilehit.gui.widgets.fields import Field, number_text, typed_number
 from pilehit.gui.widgets.lanes import CLEAR
 
 HELP = """\
@@ -23,34 +22,27 @@ Wheel: zoom. Drag: move along. Double click: show all.
 Click twice to measure a time. Right click to save a picture."""
 
 
-class LensControls(View):
-    watches = Topic.SETUP
+class LensControls(QWidget):
     changed = Signal(object)  # the Lens
 
     def __init__(self, document: Document) -> None:
-        super().__init__(document)
+        super().__init__()
+        self.document = document
         self._lens = CLEAR
-        self.sensors = Choice("Sensors", self._choose_sensors)
+        self.sensors = ChannelChoice(document)
+        self.sensors.changed.connect(lambda: self._change(channels=self.sensors.channels))
         self.low = Field("Lowest frequency", partial(self._type_edge, "low_hz"), "0")
         self.high = Field("Highest frequency", partial(self._type_edge, "high_hz"), "highest")
         for field in (self.low, self.high):
-            field.setFixedWidth(70)
-        help_ = button("How to read this", self._explain)
-        show, from_, to, hz = (text_label(word, "muted") for word in ("Show", "from", "to", "Hz"))
-        self.setLayout(row(show, self.sensors, from_, self.low, to, self.high, hz, None, help_))
-
-    def refresh(self, changed: Topic) -> None:
-        setup = self.document.session.setup
-        groups = [(name, group) for name, group in setup.groups.items() if name != ALL_SENSORS]
-        single = [(sensor.title, (sensor.channel,)) for sensor in setup.sensors]
-        self.sensors.offer([("all sensors", ()), *groups, *single])
-        self._choose_sensors()
+            field.setFixedWidth(64)
+        help_ = button("?", self._explain)
+        help_.setAccessibleName("How to read this")
+        help_.setToolTip(as_markup(HELP))
+        from_, to, hz = (text_label(word, "muted") for word in ("from", "to", "Hz"))
+        self.setLayout(row(self.sensors, from_, self.low, to, self.high, hz, None, help_))
 
     def _explain(self) -> None:
         QToolTip.showText(self.mapToGlobal(self.rect().center()), as_markup(HELP), self)
-
-    def _choose_sensors(self) -> None:
-        self._change(channels=self.sensors.value)
 
     def _type_edge(self, name: str, text: str) -> None:
         with self.document.reporting():

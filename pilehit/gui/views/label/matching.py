@@ -15,6 +15,7 @@ from pilehit.engine.matching.proposal import SURE, propose
 from pilehit.engine.site.coverage import Coverage
 from pilehit.engine.site.plans import point_name, point_place
 from pilehit.gui.document import Document
+from pilehit.gui.widgets import dialogs
 from pilehit.gui.widgets.basics import button, column, counted, row, text_label
 from pilehit.gui.widgets.table import Table
 from pilehit.gui.widgets.table_model import Column
@@ -70,7 +71,7 @@ class MatchDialog(QDialog):
         hint = text_label("Double-click a point to type another.", "muted")
         buttons = row(hint, None, self.take_sure, self.take_all, button("Cancel", self.reject))
         self.setLayout(column(self.summary, row(left, right), buttons, margin=14))
-        self.resize(980, 600)
+        dialogs.fit(self, 980, 600)
 
     def done(self, result: int) -> None:
         if self._worker:

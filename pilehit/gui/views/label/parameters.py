@@ -61,11 +61,14 @@ class KeyParameters(StrikePanel):
 
         def of(heading: str) -> Column:
             words = heading.replace("Absolute e", "E").replace(" (", "\n(")
-            return Column(words, lambda row: rows[row][1].get(heading), KEY_FORMATS[heading])
+            return Column(
+                words, lambda n: rows[n][1].get(heading), KEY_FORMATS[heading], spare=True
+            )
 
         columns = [Column("Sensor", lambda row: rows[row][0]), *map(of, KEY_FORMATS)]
         self.table.show_columns(columns, len(rows))
         self.footnote.setVisible(any(name.endswith(" *") for name, _ in rows))
+        self.table.fit_height()
 
 
 def _key_rows(session: Session, index: int, channels: tuple[int, ...]) -> Job[Rows]:
@@ -85,8 +88,7 @@ class Details(StrikePanel):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.table, self.caption = Table("details of the hit"), clipped_label(role="muted")
-        controls = row(self.offer_sensors(), self.caption)
-        controls.setStretch(1, 1)
+        controls = row(self.offer_sensors(), (self.caption, 1))
         self.setLayout(column(controls, self.table))
 
     def work(self, strike: int) -> Job[tuple[str, list]]:

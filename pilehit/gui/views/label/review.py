@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSplitter, QWidget
+from PySide6.QtWidgets import QWidget
 
 from pilehit.engine.edits import Arrival, Change
 from pilehit.gui.document import Document, Topic
@@ -14,7 +14,7 @@ from pilehit.gui.views.label.lens import LensControls
 from pilehit.gui.views.label.panel import StrikePanel
 from pilehit.gui.views.label.parameters import Details, FeaturePanel, KeyParameters
 from pilehit.gui.views.label.spectra import SpectrogramPanel, SpectrumPanel
-from pilehit.gui.widgets.basics import column
+from pilehit.gui.widgets.basics import column, holding
 from pilehit.gui.widgets.lanes import Lens
 from pilehit.gui.widgets.lazy_tabs import LazyTabs
 from pilehit.gui.widgets.selected_waveforms import SelectedWaveforms
@@ -42,6 +42,7 @@ class Review(View):
         self.lens = LensControls(document)
         self.lens.changed.connect(self._set_lens)
         self.tabs = LazyTabs(["Waveforms", *FILTERED, *UNFILTERED], self._build)
+        self.tabs.setElideMode(Qt.TextElideMode.ElideRight)
         self.tabs.currentChanged.connect(self._show_controls)
         self.setLayout(column(self.tabs, self.lens))
         self.tabs.show_tab("Waveforms")
@@ -70,12 +71,7 @@ class Review(View):
             panel = FILTERED[title](self.document)
             panel.set_lens(self.waveforms.lens)
             return panel
-        both = QSplitter(Qt.Orientation.Vertical, handleWidth=6)
-        both.addWidget(self.waveforms)
-        both.addWidget(self.parameters)
-        both.setSizes([420, 160])
-        both.setStretchFactor(0, 1)
-        return both
+        return holding(column((self.waveforms, 2), (self.parameters, 1)))
 
     def _show_controls(self) -> None:
         self.lens.setVisible(self.tabs.title not in UNFILTERED)

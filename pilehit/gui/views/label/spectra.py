@@ -74,8 +74,7 @@ class SpectrogramPanel(StrikePanel):
         self.picture = pg.ImageItem(colorMap=pg.colormap.get("inferno"))
         self.plot.addItem(self.picture)
         self._area = QRectF()
-        controls = row(self.offer_sensors(), self.caption)
-        controls.setStretch(1, 1)
+        controls = row(self.offer_sensors(), (self.caption, 1))
         self.setLayout(column(controls, self.plot))
 
     def work(self, strike: int) -> Job[Levels | None]:

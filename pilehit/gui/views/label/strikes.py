@@ -31,7 +31,6 @@ FILTERS: dict[str, Callable[[Label], object] | None] = {
     "Excluded": attrgetter("excluded"),
     "With a note": attrgetter("note"),
 }
-ROOMY_COLUMNS = 6  # beyond these, the file and the time are left to the Details tab
 texts_of = attrgetter(*TEXT_BYTES)
 
 
@@ -43,7 +42,7 @@ class StrikeTable(View):
         self._labeller = Labeller(document)
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
         self.search.textChanged.connect(self._fill)
-        self.filter = Choice("Show", self._fill, letters=9)
+        self.filter = Choice("Show", self._fill, letters=8)
         self.filter.offer(list(FILTERS.items()))
         self.table = Table("strikes")
         triggers = QTableView.EditTrigger
@@ -117,15 +116,15 @@ class StrikeTable(View):
         columns += texts("state", "setup")
         if any(map(attrgetter("excluded"), labels)) or any(map(attrgetter("note"), labels)):
             columns.append(Column("Remarks", lambda strike: _remarks(labels[strike])))
-        return columns + _origins(files, session.times_s)[: max(ROOMY_COLUMNS - len(columns), 0)]
+        return columns + _origins(files, session.times_s)
 
 
 def _origins(files: Sequence[str], times_s: Floats) -> list[Column]:
     """What tells strikes apart that have no label yet."""
     file_count = len(set(files))
-    columns = [Column("File", files.__getitem__)] if file_count > 1 or len(files) == 1 else []
+    columns = [Column("File", files.__getitem__, spare=True)] * (file_count > 1 or len(files) == 1)
     if file_count < len(files) and np.ptp(times_s) > 0:
-        columns.append(Column("Time (s)", times_s.item, ".3f"))
+        columns.append(Column("Time (s)", times_s.item, "z.3f", spare=True))
     return columns
 
 

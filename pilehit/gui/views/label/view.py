@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QPushButton, QRadioButton, QSplitter, QStackedLayout, QWidget
 
 from pilehit.engine.arrays import Ints
@@ -12,6 +13,7 @@ from pilehit.gui.document import Document, Topic
 from pilehit.gui.view import View
 from pilehit.gui.views.label.editor import LabelEditor
 from pilehit.gui.views.label.labeller import Labeller
+from pilehit.gui.views.label.matching import MatchDialog
 from pilehit.gui.views.label.review import Review
 from pilehit.gui.views.label.strikes import StrikeTable, is_unlabelled
 from pilehit.gui.views.label.tables import import_labels, paste_labels
@@ -40,8 +42,7 @@ class LabelView(View):
         self.review.waveforms.neighbours = self.strikes.neighbours
         self._pile_side = self._build_pile_side()
         self._bind_keys()
-        middle = column(self.strikes, self.editor)
-        middle.setStretch(0, 1)
+        middle = column((self.strikes, 1), self.editor)
         self._work = QSplitter(childrenCollapsible=False, handleWidth=8)
         for part in (self._pile_side, holding(middle), self.review):
             self._work.addWidget(part)
@@ -94,12 +95,12 @@ class LabelView(View):
             "next_strike": lambda: self._go_to(strikes.after(document.selection)),
             "previous_strike": lambda: self._go_to(strikes.before(document.selection)),
             "next_unlabelled": self._go_to_unlabelled,
-            "search": strikes.search.setFocus,
+            "search": partial(strikes.search.setFocus, Qt.FocusReason.ShortcutFocusReason),
             "zoom_in": partial(self.review.waveforms.plot.zoom, 0.5),
             "zoom_out": partial(self.review.waveforms.plot.zoom, 2),
         }
         for_selection: dict[str, Callable[[], object]] = {
-            "type_label": self.editor.fields["point"].setFocus,
+            "type_label": self.editor.begin_typing,
             "repeat_label": partial(self._then_go_on, self._repeat),
             "next_point": partial(self._then_go_on, self._follow_plan),
             "exclude": self._exclude_or_include,
@@ -186,8 +187,6 @@ class LabelView(View):
         self.labeller.clear(self.document.selection)
 
     def _match(self) -> None:
-        from pilehit.gui.views.label.matching import MatchDialog
-
         dialog = MatchDialog(self.document, self)
         dialog.exec()
         dialog.deleteLater()

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +14,8 @@ from pilehit.gui.view import View
 from pilehit.gui.widgets import dialogs
 from pilehit.gui.widgets.basics import button, column, counted, row, text_label
 from pilehit.gui.widgets.coordinates import NUMBER_FORMATS, in_words, position_of
-from pilehit.gui.widgets.pile import Prediction
-from pilehit.gui.widgets.prediction_pile import PredictionPile
+from pilehit.gui.widgets.pile import MOST_MARKS, PileDrawing, Prediction
+from pilehit.gui.widgets.places import thinned
 from pilehit.gui.widgets.selected_waveforms import SelectedWaveforms
 from pilehit.gui.widgets.table import Table
 from pilehit.gui.widgets.table_model import Column
@@ -43,18 +42,18 @@ class LocatedStrikes(View):
         self.summary = text_label(role="muted", wrap=True)
         self.table = Table("located strikes")
         self.table.rows_selected.connect(document.select)
-        self.pile = PredictionPile()
-        self.pile.drawing.strikes_clicked.connect(document.select)
+        self.pile = PileDrawing()
+        self.pile.strikes_clicked.connect(document.select)
         self.answer = text_label(role="heading", wrap=True)
         self.warning = text_label(role="warning", wrap=True)
         self.waveforms = SelectedWaveforms(document)
         left = column(row(self.filter, None, self.export_button), self.table, self.summary)
-        right = column(self.answer, self.warning, self.waveforms)
-        right.setStretch(2, 1)
-        layout = row(left, self.pile, right)
-        for place, share in enumerate((6, 3, 4)):
-            layout.setStretch(place, share)
-        self.setLayout(layout)
+        if document.session.hit_count:
+            right = column(self.answer, self.warning, (self.waveforms, 1))
+            self.setLayout(row((left, 6), (self.pile, 3), (right, 4)))
+        else:
+            right = column(self.answer, self.warning, (self.pile, 1))
+            self.setLayout(row((left, 1), (right, 1)))
 
     def show_locations(self, locations: Locations, is_own: bool = False) -> None:
         """`is_own` if the locator was trained on this session's labelled strikes."""
@@ -95,14 +94,15 @@ class LocatedStrikes(View):
         self.pile.show_test(
             replace(session.setup, axes=found.axes), _with_found_sides(labels, found)
         )
-        self.pile.show_predictions(self._lines, partial(_prediction, found))
+        shown = thinned(self._lines, MOST_MARKS)
+        self.pile.show_predictions([_prediction(found, strike) for strike in shown])
         self._show_selection()
 
     def _columns(self, found: Locations) -> list[Column]:
         session = self.document.session
         columns = [
             Column("Strike", lambda strike: strike + 1, "d"),
-            Column("File", session.files.__getitem__),
+            Column("File", session.files.__getitem__, spare=True),
         ]
         for title, texts in (("Pile", found.piles), ("Side", found.sides)):
             columns += [Column(title, texts.__getitem__)] if any(texts) else []
@@ -114,13 +114,15 @@ class LocatedStrikes(View):
             def labelled(strike: int) -> float:
                 return axis.from_metres(session.labels[strike].position.get(axis.name, np.nan))
 
-            columns.append(Column("Labelled", labelled, "z" + NUMBER_FORMATS[axis.unit]))
+            columns.append(
+                Column("Labelled", labelled, "z" + NUMBER_FORMATS[axis.unit], spare=True)
+            )
         return [*columns, Column("Warning", found.warnings.__getitem__)]
 
     def _show_selection(self) -> None:
         found, strike = self.locations, self.document.current
         self.table.select_rows(self.document.selection)
-        self.pile.drawing.show_selection(self.document.selection)
+        self.pile.show_selection(self.document.selection)
         if found is None or strike is None or strike >= len(found.warnings):
             self.answer.clear()
             self.warning.hide()

@@ -4,10 +4,9 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QStackedWidget
 
-from pilehit.engine.jobs import Job
-from pilehit.engine.locating.results import Locations
 from pilehit.gui.document import Document, Topic
 from pilehit.gui.view import View
+from pilehit.gui.views.locate.answers import Answers, Question, answer
 from pilehit.gui.views.locate.located import LocatedStrikes
 from pilehit.gui.widgets import dialogs
 from pilehit.gui.widgets.basics import EmptyState, button, clipped_label, column, row, set_role
@@ -23,7 +22,8 @@ class LocateView(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.model_path: Path | None = None  # another session, whose locator is used
-        self._located_for: tuple[object, ...] = (None,)  # what the result is made from
+        self._question: Question | None = None
+        self._answers: Answers | None = None  # perhaps to an earlier question
         self._worker: Worker | None = None
         self.source = clipped_label()
         self.own_button = button("Use this session's locator", lambda: self._use(None))
@@ -38,8 +38,7 @@ class LocateView(View):
         self.stack = QStackedWidget()
         for widget in (self.empty, self.located):
             self.stack.addWidget(widget)
-        bar = row(self.source, self.own_button, self.model_button, self.others_button)
-        bar.setStretch(0, 1)
+        bar = row((self.source, 1), self.own_button, self.model_button, self.others_button)
         self.setLayout(column(bar, self.stack))
 
     def refresh(self, changed: Topic) -> None:
@@ -49,40 +48,39 @@ class LocateView(View):
         source = f"Run {entry.number}, {entry.title}" if entry else ""
         if self.model_path:
             source = f"The locator of {self.model_path.name}"
-        self.source.setText("Stale: labels have changed since training." if is_stale else source)
+        self.source.setText("Stale: labels have changed. Train again." if is_stale else source)
         set_role(self.source, "warning" if is_stale else "muted")
         self.own_button.setVisible(self.model_path is not None)
         self.others_button.setEnabled(entry is not None)
-        model = self.model_path or entry
-        inputs = model, session.setup.sensors, len(session.labels), session.hit_count
-        if model != self._located_for[0]:
+        before, self._question = self._question, Question.of(self.document, self.model_path)
+        if not before or before.locator != self._question.locator:
             self.stack.setCurrentWidget(self.empty)  # another locator's answers must not linger
-        if inputs != self._located_for or Topic.ARRIVALS in changed:
-            self._located_for = inputs
+        if self._question != before:
             self._locate()
 
     def _locate(self) -> None:
-        session = self.document.session
+        session, question = self.document.session, self._question
         if self._worker:
             self._worker.cancel()
             self._worker = None
         if not session.labels:
             self._say("No strikes to locate", "Record or import some, and come back here.")
-        elif not (self.model_path or session.current("locator")):
+        elif not (question and question.locator):
             advice = "Train one on labelled strikes, or use the locator of another session."
             self._say("No locator yet", advice, can_train=True)
         else:
             if self.stack.currentWidget() is self.empty:
                 self._say("Locating…", "")
-            job = _locate_with(session, self.model_path) if self.model_path else locate(session)
+            job = answer(session, question, self._answers)
             self._worker = self.document.workers.start("Locating", job)
             self._worker.finished.connect(self._show)
             self._worker.cancelled.connect(self._show_stopped)
             self._worker.failed.connect(self._show_failure)
 
-    def _show(self, locations: Locations) -> None:
+    def _show(self, answers: Answers) -> None:
         if self.sender() is self._worker:
-            self.located.show_locations(locations, is_own=self.model_path is None)
+            self._answers = answers
+            self.located.show_locations(answers.locations, is_own=self.model_path is None)
             self.stack.setCurrentWidget(self.located)
 
     def _show_stopped(self) -> None:
@@ -107,7 +105,7 @@ class LocateView(View):
             self._use(None if self._is_own(path) else path)
 
     def _use(self, model_path: Path | None) -> None:
-        self.model_path, self._located_for = model_path, (None,)
+        self.model_path, self._question, self._answers = model_path, None, None
         self.refresh(Topic.ENTRIES)
 
     def _is_own(self, path: Path) -> bool:
@@ -127,7 +125,7 @@ class OtherStrikes(dialogs.Sheet):
         located, jobs = LocatedStrikes(other), JobBar()
         super().__init__(view, f"Strikes of {other.session.path.name}", located, jobs)
         self.located = located
-        self.resize(view.size())
+        dialogs.fit(self, view.width(), view.height())
         self.destroyed.connect(lambda: other.close())
         other.workers.started.connect(jobs.add)
         other.failed.connect(view.document.failed)
@@ -135,8 +133,3 @@ class OtherStrikes(dialogs.Sheet):
         worker = other.run("Locating", job, located.show_locations)
         worker.failed.connect(self.reject)
         worker.cancelled.connect(self.reject)
-
-
-def _locate_with(session: Session, model_path: Path) -> Job[Locations]:
-    with Session.open(model_path) as model:
-        return (yield from locate(session, model))

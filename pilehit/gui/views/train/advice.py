@@ -36,22 +36,17 @@ class AdvicePage(RunPage):
         tips.setWidget(holding(column(self.tips, None)))
         self.waveforms = SelectedWaveforms(document)
         better = text_label("What would make it better", "heading")
-        left = column(self.heading, self._checking, better, tips)
-        for place, share in ((1, 3), (3, 2)):
-            left.setStretch(place, share)
-        layout = row(left, self.waveforms)
-        for side in range(2):
-            layout.setStretch(side, 1)
-        self.setLayout(layout)
+        left = column(self.heading, (self._checking, 3), better, (tips, 2))
+        self.setLayout(row((left, 1), (self.waveforms, 1)))
 
     def show_run(self) -> None:
         self._suspects = {suspect.strike: suspect for suspect in self.run.suspects}
         count = len(self._suspects)
         self.heading.setText(
-            counted(count, "label") + " to check" if count else "No label looks wrong"
+            counted(count, "label") + " to check" if count else "✓ No label looks wrong"
         )
         self._checking.setVisible(bool(count))
-        self.waveforms.setVisible(bool(count))
+        self.waveforms.setVisible(count > 0 and self.document.session.hit_count > 0)
         tips = [gap.text for gap in self.run.gaps] + list(self.run.notes)
         self.tips.setText("\n\n".join(f"• {tip}" for tip in tips) or "Nothing stands out.")
         self.refresh(Topic.ALL)

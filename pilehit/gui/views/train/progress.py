@@ -2,11 +2,12 @@
 
 import numpy as np
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QProgressBar, QWidget
 
 from pilehit.engine.jobs import Progress
 from pilehit.engine.trainers.training import Epoch
 from pilehit.gui.widgets.basics import button, clipped_label, column, row, text_label
+from pilehit.gui.widgets.job_bar import STEPS
 from pilehit.gui.widgets.result_plots import LearningCurve
 from pilehit.gui.workers import Worker
 
@@ -20,21 +21,23 @@ class TrainingProgress(QWidget):
         self._epochs: list[tuple[float, float]] = []
         self.message = clipped_label(role="heading")
         self.cancel = button("Cancel", self._cancel)
+        self.bar = QProgressBar(maximum=STEPS, textVisible=False, maximumHeight=8)
         self.curve = LearningCurve()
         self._redraw = QTimer(self, singleShot=True, interval=REDRAW_MS)
         self._redraw.timeout.connect(self._draw)
         hint = text_label("The other tabs can be used meanwhile.", "muted")
-        bar = row(self.message, hint, self.cancel)
-        bar.setStretch(0, 1)
-        self.setLayout(column(bar, self.curve, margin=4))
+        self.setLayout(column(row((self.message, 1), hint, self.cancel), self.bar, self.curve))
 
     def follow(self, worker: Worker) -> None:
         self._worker, self._epochs = worker, []
         self.message.setText("Starting…")
+        self.bar.reset()
         self._draw()
         worker.progressed.connect(self._show)
 
     def _show(self, progress: Progress) -> None:
+        if progress.fraction is not None:
+            self.bar.setValue(round(STEPS * progress.fraction))
         if progress.message:
             self.message.setText(progress.message)
         if isinstance(epoch := progress.detail, Epoch):

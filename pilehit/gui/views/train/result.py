@@ -1,7 +1,5 @@
 """The headline error, and every held-out prediction with its waveforms."""
 
-from functools import partial
-
 import numpy as np
 from PySide6.QtWidgets import QComboBox
 
@@ -12,8 +10,8 @@ from pilehit.gui.document import Document, Topic
 from pilehit.gui.views.train.page import RunPage
 from pilehit.gui.widgets.basics import button, column, holding, row, text_label
 from pilehit.gui.widgets.coordinates import in_words, position_of
-from pilehit.gui.widgets.pile import Prediction
-from pilehit.gui.widgets.prediction_pile import PredictionPile
+from pilehit.gui.widgets.pile import MOST_MARKS, PileDrawing, Prediction
+from pilehit.gui.widgets.places import thinned
 from pilehit.gui.widgets.result_plots import ErrorPlot, RegressionPlot
 from pilehit.gui.widgets.selected_waveforms import SelectedWaveforms
 
@@ -30,7 +28,7 @@ class ResultPage(RunPage):
         self.score_choice.setAccessibleName("What was held out")
         self.axis_choice.setAccessibleName("Coordinate")
         self.plots = self.regression, self.errors = RegressionPlot(), ErrorPlot()
-        self.pile = PredictionPile()
+        self.pile = PileDrawing()
         self.caption = text_label(wrap=True)
         self.next_button = button("Next largest error", self.select_next_error)
         self.waveforms = SelectedWaveforms(document)
@@ -39,17 +37,15 @@ class ResultPage(RunPage):
             choice.activated.connect(self._show_score)
         for plot in self.plots:
             plot.strike_clicked.connect(self._select)
-        self.pile.drawing.strikes_clicked.connect(document.select)
+        self.pile.strikes_clicked.connect(document.select)
 
-        bar = row(self.caption, self.next_button)
-        bar.setStretch(0, 1)
+        bar = row((self.caption, 1), self.next_button)
         self._charts = holding(column(row(self.score_choice, self.axis_choice), *self.plots))
-        body = row(self._charts, self.pile, column(bar, self.waveforms))
-        for place, share in enumerate((4, 3, 6) if document.session.hit_count else (4, 5, 4)):
-            body.setStretch(place, share)
-        layout = column(self.headline, self.account, body)
-        layout.setStretch(2, 1)
-        self.setLayout(layout)
+        if document.session.hit_count:
+            body = row((self._charts, 4), (self.pile, 3), (column(bar, self.waveforms), 6))
+        else:
+            body = row((self._charts, 1), (column(bar, (self.pile, 1)), 1))
+        self.setLayout(column(self.headline, self.account, (body, 1)))
 
     @property
     def score(self) -> Score | None:
@@ -59,6 +55,7 @@ class ResultPage(RunPage):
         run = self.run
         self.headline.setText(run.headline)
         self.account.setText(f"{_ends_apart(run)} {run.account}".strip())
+        self.waveforms.show_channels(run.options.channels)
         self.score_choice.clear()
         for key in filter(run.scores.__contains__, SCORES):
             self.score_choice.addItem(SCORES[key], key)
@@ -86,15 +83,16 @@ class ResultPage(RunPage):
         self._charts.setVisible(score is not None)
         self.next_button.setEnabled(score is not None)
         if score is None:
-            self.pile.drawing.show_predictions(())
+            self.pile.show_predictions(())
         else:
             for plot in self.plots:
                 plot.show_score(score, self.axis_choice.currentIndex())
-            self.pile.show_predictions(range(len(score.strikes)), partial(_prediction, score))
+            shown = thinned(range(len(score.strikes)), MOST_MARKS)
+            self.pile.show_predictions([_prediction(score, line) for line in shown])
         self._show_selection()
 
     def _show_selection(self) -> None:
-        for view in (*self.plots, self.pile.drawing):
+        for view in (*self.plots, self.pile):
             view.show_selection(self.document.selection)
         strike, score = self.document.current, self.score
         if strike is None or score is None or strike not in score.strikes:

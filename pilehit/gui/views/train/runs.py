@@ -40,9 +40,9 @@ class RunsPage(View):
         self.use_button = button("Use this run to locate", self._use)
         self.hint = text_label(role="muted")
         self.metrics = MetricTable()
-        layout = column(self.table, row(self.use_button, self.hint, None), self.metrics)
-        layout.setStretch(0, 1)
-        self.setLayout(layout)
+        bar = row(self.use_button, self.hint, None)
+        self.table.setMinimumHeight(100)
+        self.setLayout(column((self.table, 1), bar, self.metrics))
 
     def refresh(self, changed: Topic) -> None:
         session = self.document.session
@@ -66,11 +66,13 @@ class RunsPage(View):
 
         columns = [
             Column("Run", lambda line: entries[line].number, "d"),
-            Column("Trained", lambda line: _date(entries[line].time)),
+            Column("Trained", lambda line: _date(entries[line].time), spare=True),
             Column("Settings", lambda line: entries[line].title),
             Column("Error, positions held out", lambda line: error(line, "new_point"), "s"),
             Column("Guessing the mean", lambda line: error(line, "new_point", "baseline_mae"), "s"),
-            Column("Error, repeat strikes", lambda line: error(line, "repeat_strike"), "s"),
+            Column(
+                "Error, repeat strikes", lambda line: error(line, "repeat_strike"), "s", spare=True
+            ),
             Column("State", lambda line: self._state(entries[line])),
         ]
         self.table.show_columns(columns, range(len(entries))[::-1])

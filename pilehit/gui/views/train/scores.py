@@ -25,18 +25,17 @@ class ScoresPage(RunPage):
         self.curve = LearningCurve()
         self.naming = text_label(wrap=True)
         self._learning = holding(column(text_label("Learning curve", "heading"), self.curve))
-        left = column(
-            text_label("Mean errors", "heading"), self.summary, self.naming, self._learning
-        )
-        left.setStretch(3, 100)
-        left.addStretch(1)
+        heading = text_label("Mean errors", "heading")
         self.metrics_heading = text_label("Metrics", "heading")
-        right = column(self.metrics_heading, self.metrics, None)
-        sides = row(left, right)
-        for side, share in enumerate((19, 21)):
-            sides.setStretch(side, share)
+        self.curve.setMinimumHeight(200)
+        page = column(
+            row((column(heading, self.summary, self.naming, None), 1), (self._learning, 1)),
+            self.metrics_heading,
+            self.metrics,
+            None,
+        )
         area = QScrollArea(widgetResizable=True)
-        area.setWidget(holding(sides))
+        area.setWidget(holding(page))
         self.setLayout(column(area))
 
     def refresh(self, changed: Topic) -> None:
@@ -47,6 +46,7 @@ class ScoresPage(RunPage):
         header, *rows = run.table()
         self.summary.show_rows(header, rows)
         self.summary.fit_height()
+        self.summary.setMinimumHeight(self.summary.maximumHeight())
         self.curve.show_curve(run.curve)
         self._learning.setVisible(len(run.curve) > 0)
         self.naming.setVisible(bool(run.named_rightly))
@@ -66,3 +66,4 @@ class ScoresPage(RunPage):
             axis, first = run.axes[0], next(iter(scores.values()))
             results = {title: score.metrics() for title, score in scores.items()}
             self.metrics.show_scores(results, axis.unit, axis.from_metres(first.actual_m))
+            self.metrics.table.setMinimumHeight(self.metrics.table.maximumHeight())

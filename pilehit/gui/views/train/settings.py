@@ -3,29 +3,28 @@
 from collections.abc import Mapping
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox, QSpinBox
+from PySide6.QtWidgets import QComboBox, QSizePolicy, QSpinBox, QWidget
 
 from pilehit.engine.locating.results import PRESETS, Options
 from pilehit.engine.signals.parameters import MEASURED
 from pilehit.engine.trainers import TRAINERS
-from pilehit.gui.document import Document, Topic
-from pilehit.gui.view import View
-from pilehit.gui.widgets.basics import button, card, column, row, text_label
+from pilehit.gui.document import Document
+from pilehit.gui.widgets.basics import button, column, row, text_label
 from pilehit.gui.widgets.channel_choice import ChannelChoice
 
 MOST_NEURONS = 200
 
 
-class AdvancedSettings(View):
-    watches = Topic.SETUP
+class AdvancedSettings(QWidget):
     changed = Signal()
 
     def __init__(self, document: Document) -> None:
-        super().__init__(document)
+        super().__init__()
         self.preset = _choice(PRESETS)
         self.trainer = _choice({name: trainer.title for name, trainer in TRAINERS.items()})
         self.paper_input = _choice({"": "The best one"} | {p.name: p.title for p in MEASURED})
-        self.sensors = ChannelChoice()
+        self.sensors = ChannelChoice(document)
+        self.sensors.setMinimumWidth(170)
         self.neurons = QSpinBox(minimum=1, maximum=MOST_NEURONS)
         self.seed = QSpinBox(maximum=999_999)
         self.reset_button = button("Defaults", self.reset)
@@ -40,16 +39,13 @@ class AdvancedSettings(View):
         for title, field in fields.items():
             field.setAccessibleName(title)
         parts = [column(text_label(title, "muted"), field) for title, field in fields.items()]
-        self.setLayout(column(card("", row(*parts, None, column(None, self.reset_button)))))
-        self.setFixedHeight(self.sizeHint().height())
+        self.setLayout(row(*parts, None, column(None, self.reset_button)))
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         for choice in (self.preset, self.trainer, self.paper_input):
             choice.currentIndexChanged.connect(self._notice_change)
         for signal in (self.sensors.changed, self.neurons.valueChanged, self.seed.valueChanged):
             signal.connect(self._notice_change)
         self.reset()
-
-    def refresh(self, changed: Topic) -> None:
-        self.sensors.offer(self.document.session.setup)
 
     def options(self) -> Options:
         return Options(

@@ -68,8 +68,7 @@ class TrainView(View):
             self.stack.addWidget(widget)
         self._place(self.empty)
 
-        bar = row(self.train_button, self.status, self.advanced)
-        bar.setStretch(1, 1)
+        bar = row(self.train_button, (self.status, 1), self.advanced)
         self.setLayout(column(bar, self.settings, self.stack))
         self.settings.hide()
         for worker in document.workers.running:  # a change of theme rebuilds the view
