@@ -39,6 +39,7 @@ class StartView(QWidget):
         self._recent_title = text_label("Recent sessions", "heading")
         self.recent = QListWidget()
         self.recent.setObjectName("recent")
+        self.recent.setMinimumHeight(30)
         self.recent.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.recent.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         for chosen in (self.recent.itemClicked, self.recent.itemActivated):
@@ -48,15 +49,15 @@ class StartView(QWidget):
         page.setSpacing(10)
         middle = holding(page)
         middle.setFixedWidth(640)
-        self.setLayout(column(None, row(None, middle, None), None, margin=8))
+        self.setLayout(column(None, row(None, middle, None), None))
 
     def showEvent(self, event: QShowEvent) -> None:
         self.recent.clear()
-        for path in recent_files()[:4]:
+        for path in recent_files()[:5]:
             item = QListWidgetItem(f"{path.name}   –   {path.parent}", self.recent)
             item.setData(PATH, str(path))
         count = self.recent.count()
-        self.recent.setFixedHeight(count * self.recent.sizeHintForRow(0) + 4)
+        self.recent.setMaximumHeight(count * self.recent.sizeHintForRow(0) + 4)
         for widget in (self._recent_title, self.recent):
             widget.setVisible(count > 0)
 

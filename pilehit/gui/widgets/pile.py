@@ -99,7 +99,8 @@ class PileDrawing(QWidget):
         planned = [Place.of(step.label) for step in self._setup.plan]
         places = thinned(list(dict.fromkeys([*planned, *self.places.strikes])), MOST_MARKS)
         predictions = thinned(self._predictions, MOST_MARKS)
-        points, predicted = [place.label for place in places], [p.position for p in predictions]
+        points = [place.label for place in places]
+        predicted = [replace(self._label_of(p), position=p.position) for p in predictions]
         setup = self._setup
         if self.offers_places and not setup.pile_height_m:  # else each click would rescale it
             setup = replace(setup, pile_height_m=DEFAULT_LENGTH_M)
@@ -131,11 +132,14 @@ class PileDrawing(QWidget):
             )
         self._marks += spots
 
+    def _label_of(self, prediction: Prediction) -> Label:
+        labels = self.places.labels
+        return labels[prediction.strike] if prediction.strike < len(labels) else Label()
+
     def _paint_prediction(
         self, painter: PilePainter, prediction: Prediction, bold: bool
     ) -> QPointF | None:
-        labels, layout = self.places.labels, painter.layout
-        label = labels[prediction.strike] if prediction.strike < len(labels) else Label()
+        label, layout = self._label_of(prediction), painter.layout
         aside = QPointF(0 if layout.level else layout.lane_width / 4, 0)
 
         if (middle := layout.spot(prediction.position, label.pile, label.side)) is None:

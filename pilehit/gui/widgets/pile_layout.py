@@ -97,7 +97,7 @@ class Layout:
         self,
         setup: Setup,
         points: Sequence[Label],
-        others: Sequence[Position],
+        predicted: Sequence[Label],
         size: QRectF,
         zoom_m: Span | None,
     ) -> None:
@@ -109,9 +109,10 @@ class Layout:
         if level:
             self.frame.adjust(0, -20, RIGHT - 24, -18)
         struck = [point.position for point in points]
-        positions = [*struck, *others, *(sensor.position for sensor in setup.sensors)]
+        found = [label.position for label in predicted]
+        positions = [*struck, *found, *(sensor.position for sensor in setup.sensors)]
         self.body_m = _extent(
-            upright, struck, (0, setup.pile_height_m or 0) if self.is_pile else ()
+            upright, struck or found, (0, setup.pile_height_m or 0) if self.is_pile else ()
         )
         reach = zoom_m or _extent(upright, positions, self.body_m if self.is_pile else ())
         across = _extent(level, positions, ()) if level else reach
@@ -120,13 +121,15 @@ class Layout:
         frame = self.frame
         ends = frame.bottom(), frame.top()
         ends = ends[::-1] if upright.name == "depth" else ends
-        magnified_m = _values(upright, struck) if self.is_pile and not zoom_m else []
+        magnified_m = _values(upright, struck or found) if self.is_pile and not zoom_m else []
         self.upright = Scale.magnifying(upright, reach, ends, magnified_m)
         self.level = Scale(level, across, (frame.left(), frame.right())) if level else None
         self.lanes: dict[tuple[str, str], float] = {}  # pile and side -> the lane's middle
         self.lane_width = float(LANE_WIDTH)
         if not level:
-            self._lay_lanes(sorted({(point.pile, point.side) for point in points}) or [("", "")])
+            lanes = {(point.pile, point.side) for point in points}
+            lanes |= {(label.pile, label.side) for label in predicted if label.side}
+            self._lay_lanes(sorted(lanes) or [("", "")])
 
     def _keep_proportions(self, width_per_height: float) -> None:
         """A plan is to scale, unless that would make it too thin to click in."""

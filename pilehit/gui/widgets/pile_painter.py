@@ -96,7 +96,7 @@ class PilePainter(QPainter):
         self.setBrush(QColor(self.colours.accent if strikes else self.colours.surface))
         self.drawEllipse(spot, radius, radius)
         if strikes > 1 and has_room:
-            self.write(f"×{strikes}", spot.x() + radius + 1, spot.y(), 30, Align.AlignLeft)
+            self.write(f"×{strikes}", spot.x() + radius, spot.y() - 7, 30, Align.AlignLeft)
 
     def prediction(
         self, spot: QPointF, bars: Iterable[QLineF], actual: QPointF | None, bold: bool

@@ -47,15 +47,14 @@ class PlanEditor(View):
         self.table, self.summary = Table("plan"), text_label(role="muted")
         self._axis: Axis | None = None
         self._pages = QStackedWidget()
-        advice = "With a plan, each strike is labelled as it is recorded. Make one above."
+        advice = "Make one above, and each strike is labelled as it is recorded."
         self._pages.addWidget(EmptyState("No plan yet", advice))
         self._pages.addWidget(self.table)
         form = holding(column(self._form(), row(self.make, None, self.paper, self.load)))
         for part in (form, self.remove):
             part.setEnabled(document.session.writable)
-        layout = column(form, self._pages, row(self.summary, None, self.remove, self.save))
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        foot = row(self.summary, None, self.remove, self.save)
+        self.setLayout(column(form, (self._pages, 1), foot))
 
     def _form(self) -> QGridLayout:
         others = {

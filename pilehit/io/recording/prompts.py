@@ -8,7 +8,7 @@ from pilehit.engine.site.plans import point_name, point_place
 from pilehit.engine.site.sensor_check import TAPS, Finding
 from pilehit.io.recording.news import Mode, Status
 
-INVITATIONS = {
+NEXT_STEPS = {
     Mode.NOISE: "first measure the noise",
     Mode.SENSOR_CHECK: "now check the sensors",
     Mode.STRIKING: "press Start",
@@ -19,6 +19,15 @@ class Prompt(NamedTuple):
     headline: str  # a word or two, to be read from five metres
     place: str = ""
     detail: str = ""
+
+
+def invitation(status: Status) -> Prompt:
+    """For a session that is not connected."""
+    if status.coverage.is_begun and status.step is not None:
+        return Prompt(
+            "Connect", f"to go on at {point_name(status.coverage.plan[status.step].label)}"
+        )
+    return Prompt("Connect", "choose your recorder above", "to learn the steps, choose Practice")
 
 
 def prompt(status: Status, setup: Setup) -> Prompt:
@@ -36,8 +45,8 @@ def prompt(status: Status, setup: Setup) -> Prompt:
         return Prompt(status.sensor.title, "tap gently beside this sensor", tap)
     coverage, step, is_paused = status.coverage, status.step, status.mode is not Mode.STRIKING
     if not coverage.plan:
-        headline, invitation = ("Paused", "press Start") if is_paused else ("Recording", "strike")
-        return Prompt(headline, invitation, "with no plan, strikes stay unlabelled")
+        headline, action = ("Paused", "press Start") if is_paused else ("Recording", "strike")
+        return Prompt(headline, action, "with no plan, strikes stay unlabelled")
     if step is None:
         ahead = "now check the sensors" if status.missing else "safe to pack up"
         more = "to record more, press Start" if is_paused else "further strikes stay unlabelled"
@@ -50,7 +59,7 @@ def prompt(status: Status, setup: Setup) -> Prompt:
         return Prompt("Sensors", "mend them and check again", "or press Start to go on regardless")
     if is_paused:
         headline = "Paused" if coverage.is_begun else "Connected"
-        return Prompt(headline, INVITATIONS[next_mode(status)], f"next point {name}: {place}")
+        return Prompt(headline, NEXT_STEPS[next_mode(status)], f"next point {name}: {place}")
     count = f"strike {made + 1} of {planned.strikes}"
     return Prompt(name, place, count if made < planned.strikes else "complete: one more, or skip")
 

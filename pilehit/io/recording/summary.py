@@ -10,6 +10,7 @@ from pilehit.engine.site.coverage import Coverage
 from pilehit.engine.site.noise import Noise
 from pilehit.engine.site.plans import point_name
 from pilehit.engine.site.sensor_check import Finding, SensorCheck, findings
+from pilehit.io.recording.bookmark import Bookmark
 from pilehit.io.recording.news import Mode, Status
 from pilehit.io.session import Session
 
@@ -55,7 +56,8 @@ def sensor_checks(session: Session) -> SensorChecks:
 def standing(session: Session) -> Status:
     """How the test stands while nothing is being recorded."""
     coverage, checks = Coverage.of(session.setup.plan, session.labels), sensor_checks(session)
-    step, missing = coverage.next_open(coverage.last_step), still_missing(coverage, checks)
+    chosen, missing = Bookmark.of(session).step, still_missing(coverage, checks)
+    step = coverage.next_open(coverage.last_step) if chosen is None else chosen
     noise = session.load(entry, Noise).text if (entry := session.current(NOISE)) else ""
     return Status(Mode.PAUSED, coverage, step, missing, checks.latest, noise)
 

@@ -136,6 +136,8 @@ class LinWave(Waveline):
         self._device = _GuardedLinWave(host)
         self._device.PORT = int(port or self._device.PORT)
         self._send("connect")
+        self._device._recording = True  # as it may be after a crash; else waveline sends no stop
+        self._send("stop_acquisition")
         steps_v = self._send("get_info").adc_to_volts
         self._send("set_range_index", len(steps_v) - 1)  # the widest, for a hammer
         self._send("set_channel", True)

@@ -70,6 +70,15 @@ def test_a_click_on_a_prediction_gives_its_strike(draw, qtbot):
     assert clicked(qtbot, pile, pile.spot(at(x=2.0, y=1.0)), pile.strikes_clicked) == [2]
 
 
+def test_predictions_alone_give_the_lanes_and_the_scale(draw):
+    pile = draw(["height"], [Label(side="A"), Label(side="B")])
+    pile.show_predictions([Prediction(0, {"height": 0.5}), Prediction(1, {"height": 2.0})])
+    low = pile.spot(Label(side="A", position={"height": 0.5}))
+    high = pile.spot(Label(side="B", position={"height": 2.0}))
+    assert low.x() < high.x()
+    assert low.y() - high.y() > pile.height() / 3
+
+
 def test_the_wheel_zooms_and_hides_what_is_out_of_sight(draw):
     near, far = at(height=1.0), at(height=30.0)
     pile = draw(["height"], [near, at(height=1.1), far])

@@ -26,9 +26,7 @@ class SourceChoice(QWidget):
         policy.setRetainSizeWhenHidden(True)
         self.address.setSizePolicy(policy)
         self.browse = button("Browse…", self._browse)
-        layout = row(self.kind, self.address, self.browse)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self.setLayout(row(self.kind, (self.address, 1), self.browse))
         self.kind.setCurrentText(str(settings().value("source", "")))
         self._show_kind()
 

@@ -28,10 +28,8 @@ class LastStrike(QWidget):
         self.located.setMinimumHeight(64)  # so that the pile stays still as the text changes
         self.predictions: deque[Prediction] = deque(maxlen=SHOWN_PREDICTIONS)
         self.waveforms.show_lanes([], "Each strike’s waveforms appear here.")
-        layout = column(self.pile, self.located)
-        layout.setStretch(0, 1)
-        self.setLayout(layout)
-        self.setMinimumWidth(210)
+        self.setLayout(column((self.pile, 1), self.located))
+        self.setMinimumWidth(200)
         self.setMaximumWidth(340)
 
     def invite_clicks(self, is_practice: bool) -> None:

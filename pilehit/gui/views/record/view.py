@@ -24,7 +24,7 @@ from pilehit.gui.widgets.basics import button, clipped_label, column, holding, r
 from pilehit.gui.workers import call
 from pilehit.io.recording.news import Mode, Notice, Saved, Status
 from pilehit.io.recording.procedure import Procedure
-from pilehit.io.recording.prompts import Prompt, next_mode, prompt
+from pilehit.io.recording.prompts import Prompt, invitation, next_mode, prompt
 from pilehit.io.recording.recorder import Command, Recorder
 from pilehit.io.recording.summary import standing
 from pilehit.io.sources.practice import Practice
@@ -34,9 +34,6 @@ PRACTICE_FORCES = {
     Qt.KeyboardModifier.ShiftModifier: 20.0,
     Qt.KeyboardModifier.ControlModifier: 0.04,
 }
-NOT_CONNECTED = Prompt(
-    "Connect", "choose your recorder above", "to learn the steps, choose Practice"
-)
 READ_ONLY = Prompt("Read-only", "to record, open it with File, Open")
 START_TITLES = {Mode.PAUSED: "3  Start (P)", Mode.STRIKING: "Pause (P)"}
 UNFIT = "The recorder’s settings do not suit this pile."
@@ -81,16 +78,11 @@ class RecordView(View):
         audible.toggled.connect(partial(setattr, self.sounds, "is_on"))
         self.connected_to = clipped_label(role="muted")
         self.connected_to.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        steps = row(self.noise, self.check, self.start, audible, self.connected_to)
-        steps.setStretchFactor(self.connected_to, 1)
-        self.steps = holding(steps)
-        top = row(self.source, self.steps, self.connection)
-        left = column(self.sign, row(*self.keys.values(), None), self.last.waveforms)
-        body = row(left, self.last, self.readiness)
-        for layout, stretches in ((top, (1, 1)), (left, (5, 0, 3)), (body, (9, 4, 5))):
-            for place, stretch in enumerate(stretches):
-                layout.setStretch(place, stretch)
-        self.setLayout(column(top, body))
+        steps = self.noise, self.check, self.start
+        self.steps = holding(row(*steps, audible, (self.connected_to, 1)))
+        top = row((self.source, 1), (self.steps, 1), self.connection)
+        left = column((self.sign, 5), row(*self.keys.values(), None), (self.last.waveforms, 3))
+        self.setLayout(column(top, row((left, 9), (self.last, 4), (self.readiness, 5))))
 
     def refresh(self, changed: Topic) -> None:
         session = self.document.session
@@ -101,6 +93,8 @@ class RecordView(View):
     def _show_standing(self, status: Status) -> None:
         if not self._is_running:
             self.readiness.show_status(status)
+            if self.document.session.writable:
+                self.sign.show_prompt(invitation(status))
 
     # The user
 
@@ -227,5 +221,5 @@ class RecordView(View):
             self.sign.show_prompt(prompt(status, session.setup), bool(status.fault))
         elif self._is_running:
             self.sign.show_prompt(Prompt("Wait", "connecting"))
-        else:
-            self.sign.show_prompt(NOT_CONNECTED if session.writable else READ_ONLY)
+        elif not session.writable:
+            self.sign.show_prompt(READ_ONLY)

@@ -30,9 +30,7 @@ class SetupView(View):
         left.setFixedWidth(DESCRIPTION_WIDTH)
         left.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         left.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        layout = row(left, self.tabs, self.pile)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self.setLayout(row(left, (self.tabs, 1), self.pile))
         self.setMinimumWidth(2 * DESCRIPTION_WIDTH)  # or the drawing would keep itself in view
 
     def resizeEvent(self, event: QResizeEvent) -> None:
