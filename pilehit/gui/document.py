@@ -104,6 +104,10 @@ class Document(QObject):
             worker.progressed.connect(on_progress)
         return worker
 
+    def soon(self, step: Callable[[], object]) -> None:
+        """Let the window draw and take keys first. This parts work that would stall it."""
+        self.run("", call(lambda: None), lambda _: self.is_closing or step())
+
     def sync(self, topics: Topic = NOTHING) -> None:
         """Announce whatever was written to the session since the last call."""
         if self._saving in self.workers.running and not topics:

@@ -1,6 +1,7 @@
 """What the File menu does."""
 
 from collections.abc import Callable, Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -104,7 +105,7 @@ class Files:
             news = "The session is whole: every checksum is right"
             document.run("Checking", document.session.verify(), lambda _: document.said.emit(news))
 
-    def _load(self, path: Path, job: Job[Session], then: Callable[[], None] | None = None) -> None:
+    def _load(self, path: Path, job: Job[Session], then: Callable[[], None] = lambda: None) -> None:
         """The open session stays until the next is there, unless it holds that one's lock."""
         window = self.window
         if window.workers.running or not window.may_stop_jobs():
@@ -113,19 +114,21 @@ class Files:
             window.close_session()
         likely_views = [remembered_place(path)[0] or "Label", "Set up"]
         worker = window.workers.start(f"Opening {path.name}", _after_views(likely_views, job))
-        worker.finished.connect(self._show)
+        worker.finished.connect(lambda session: self._show(session, then))
         worker.failed.connect(lambda error: self._refused(path, error))
-        if then:
-            worker.finished.connect(lambda _: then())
 
-    def _show(self, session: Session) -> None:
+    def _show(self, session: Session, then: Callable[[], None]) -> None:
         document = self.window.show_session(session)
-        job = load_views(VIEWS)
+        document.soon(lambda: document.soon(then))
         QTimer.singleShot(
-            FIRST_LOOK_MS,
-            document,
-            lambda: document.run("", job, lambda _: exempt_code_from_collection()),
+            FIRST_LOOK_MS, document, lambda: document.run("", _load_the_rest(), self._prepare)
         )
+
+    def _prepare(self, _: None) -> None:
+        """An import ends in the Label tab, and has enough to do then."""
+        exempt_code_from_collection()
+        if self.window.workspace and not self.window.workspace.document.is_closing:
+            self.window.workspace.page("Label")
 
     def _refused(self, path: Path, error: BaseException) -> None:
         if not (isinstance(error, SessionReadOnly) and path.exists()):
@@ -137,6 +140,11 @@ class Files:
 def _after_views(titles: Sequence[str], opening: Job[Session]) -> Job[Session]:
     yield from load_views(titles)
     return (yield from opening)
+
+
+def _load_the_rest() -> Job[None]:
+    yield from load_views(VIEWS)
+    import_module("pilehit.gui.views.importing")
 
 
 def _open_demo(path: Path) -> Job[Session]:

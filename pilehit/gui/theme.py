@@ -7,7 +7,7 @@ from pathlib import Path
 from string import Template
 
 from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 RESOURCES = Path(__file__).parents[1] / "resources"
 SYMBOLS = ("o", "s", "t1", "d", "t", "p", "star", "+")  # pyqtgraph's, to go with `series`
@@ -86,17 +86,15 @@ def using(chosen: Colours) -> Iterator[None]:
         _current = before
 
 
-def apply(chosen: Colours) -> None:
+def apply(chosen: Colours, window: QWidget) -> None:
     global _current
     _current = chosen
-    application = QApplication.instance()
-    assert isinstance(application, QApplication)
+    if QApplication.style().name() != "fusion":
+        QApplication.setStyle("Fusion")
+    QApplication.setPalette(_palette(chosen))
     sheet = Template((RESOURCES / "window.qss").read_text(encoding="utf-8"))
-    text = sheet.substitute(asdict(chosen), resources=RESOURCES.as_posix())
-    if application.styleSheet() != text:
-        application.setStyle("Fusion")
-        application.setPalette(_palette(chosen))
-        application.setStyleSheet(text)
+    # On the whole application, it would double the time that building a view takes.
+    window.setStyleSheet(sheet.substitute(asdict(chosen), resources=RESOURCES.as_posix()))
 
 
 def _palette(chosen: Colours) -> QPalette:

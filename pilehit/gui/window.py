@@ -31,8 +31,8 @@ class Window(QMainWindow):
     def __init__(self) -> None:
         is_dark = QGuiApplication.styleHints().colorScheme() is Qt.ColorScheme.Dark
         is_dark = bool(settings.settings().value("dark", is_dark, bool))
-        theme.apply(theme.DARK if is_dark else theme.LIGHT)
         super().__init__()
+        theme.apply(theme.DARK if is_dark else theme.LIGHT, self)
         self.workspace: Workspace | None = None
         self.files = Files(self)
         self.workers = Workers(self)  # open sessions; a session's own jobs are its document's
@@ -189,14 +189,13 @@ class Window(QMainWindow):
         if workspace:
             workspace.document.stop_jobs()
             self._drop_workspace()
-        theme.apply(theme.DARK if is_dark else theme.LIGHT)
+        theme.apply(theme.DARK if is_dark else theme.LIGHT, self)
         if workspace:
             self._show_workspace(workspace.document, workspace.title)
 
     def _show_workspace(self, document: Document, tab: str) -> None:
-        self.workspace = Workspace(document)
+        self.workspace = Workspace(document, tab)
         self._pages.addWidget(self.workspace)
-        self.workspace.show_view(tab)
         self._pages.setCurrentWidget(self.workspace)
         self._update_commands()
 

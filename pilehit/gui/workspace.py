@@ -9,8 +9,8 @@ from pilehit.gui.widgets.lazy_tabs import LazyTabs
 
 
 class Workspace(LazyTabs):
-    def __init__(self, document: Document) -> None:
-        super().__init__(list(VIEWS), self._build_view, margin=GAP)
+    def __init__(self, document: Document, tab: str) -> None:
+        super().__init__(list(VIEWS), self._build_view, tab, margin=GAP)
         self.document = document
         self.tabBar().setObjectName("views")
         self.summary = text_label(role="muted")
@@ -21,6 +21,8 @@ class Workspace(LazyTabs):
         self._summarise(Topic.ALL)
         document.changed.connect(self._summarise)
         document.view_requested.connect(self.show_view)
+        self.page(tab)
+        document.soon(lambda: self.show_view(self.title))
 
     def show_view(self, title: str) -> QWidget:
         return self.show_tab(title)

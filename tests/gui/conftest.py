@@ -18,9 +18,9 @@ def tidy_window_test(qapp, tmp_path_factory):
     """Keeps settings out of the home folder, and fails a test that leaves a thread or a window."""
     folder = str(tmp_path_factory.mktemp("settings"))
     QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
-    theme.apply(theme.LIGHT)
     threads = set(threading.enumerate())
-    yield
+    with theme.using(theme.LIGHT):
+        yield
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     assert [t.name for t in set(threading.enumerate()) - threads if not t.daemon] == []
     windows = QApplication.topLevelWidgets()

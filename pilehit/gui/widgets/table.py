@@ -18,7 +18,7 @@ from pilehit.gui.workers import call
 
 MEASURED_LINES = 30
 CELL_PADDING = 18
-NARROW_COLUMN = 80  # a text column that is wider than this may lose some of its text
+FAIR_TEXT, LEAST_TEXT = 80, 40  # widths of a text column: before a spare one goes, and at worst
 FIGURE = re.compile(r"-?[\d,]+(\.\d+)?%?")
 Select = QItemSelectionModel.SelectionFlag
 
@@ -34,7 +34,7 @@ class Table(QTableView):
         self.cells = TableModel(self)
         self._all: Ints = np.arange(0)
         self._selected: Sequence[int] = ()
-        self._wishes: list[tuple[int, int]] = []
+        self._wishes: list[tuple[int, int, int]] = []
         self._is_quiet = False
         self._fitted_height = 0
         self.setModel(self.cells)
@@ -151,23 +151,25 @@ class Table(QTableView):
             self._mark(self._selected)
         self.viewport().update()
 
-    def _widths(self, column: Column) -> tuple[int, int]:
-        """The least and the wished width. A number is never cut short."""
+    def _widths(self, column: Column) -> tuple[int, int, int]:
+        """The least, the fair and the wished width. A number is never cut short."""
         rows, measure = self.cells.rows, self.fontMetrics().horizontalAdvance
         sample = [*rows[:: len(rows) // MEASURED_LINES + 1].tolist(), *rows[-1:].tolist()]
         title = CELL_PADDING + max(map(measure, column.title.split("\n")))
         texts = set(map(column.text, sample))
         wished = max(title, CELL_PADDING + max(map(measure, texts), default=0))
-        return wished if column.format else min(wished, NARROW_COLUMN), wished
+        if column.format:
+            return wished, wished, wished
+        return min(wished, LEAST_TEXT), min(wished, FAIR_TEXT), wished
 
     def _share_width(self) -> None:
         """Fill the width. Where it is short, wide texts give way before anything scrolls."""
         if not self._wishes:
             return
-        (least, wished), room = np.transpose(self._wishes), self.viewport().width()
+        (least, fair, wished), room = np.transpose(self._wishes), self.viewport().width()
         is_shown = np.ones(len(least), bool)
         for place in np.flatnonzero([column.spare for column in self.cells.columns])[::-1]:
-            is_shown[place] = least[is_shown].sum() <= room
+            is_shown[place] = fair[is_shown].sum() <= room
         by_cap = np.clip(np.arange(room + 1)[:, None], least, wished) * is_shown
         widths = by_cap[np.flatnonzero(by_cap.sum(axis=1) <= room).max(initial=0)]
         for place, width in enumerate(widths + max(room - widths.sum(), 0) // is_shown.sum()):

@@ -12,4 +12,4 @@ from pilehit.io.readers.folders import natural_order
 
 def import_recordings(document: Document, paths: Sequence[Path], parent: QWidget) -> None:
     """File managers hand over a selection in any order, so it is sorted by name."""
-    ImportDialog(document, sorted(paths, key=natural_order), parent).open()
+    document.soon(ImportDialog(document, sorted(paths, key=natural_order), parent).open)

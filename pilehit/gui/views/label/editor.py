@@ -75,11 +75,14 @@ class LabelEditor(View):
         top = row((self.heading, 1), *buttons)
         self._grid = QGridLayout()
         self._grid.setVerticalSpacing(2)
+        for widget in (*self._titles.values(), *self.fields.values()):
+            self._grid.addWidget(widget, 0, 0)
         self.setLayout(column(card("", top, self._grid)))
+        self._lay_out(axes_of(document.session.setup))
 
     def refresh(self, changed: Topic) -> None:
         session = self.document.session
-        if Topic.SETUP in changed:
+        if axes_of(session.setup) != tuple(self._axes.values()):
             self._lay_out(axes_of(session.setup))
         if Topic.SELECTION in changed:
             for field in self.fields.values():
@@ -123,8 +126,7 @@ class LabelEditor(View):
         for name, field in self.fields.items():
             for widget in (self._titles[name], field):
                 self._grid.removeWidget(widget)
-                widget.setParent(self._grid.parentWidget())
-                widget.setVisible(name in lines[0] + lines[1])
+                widget.setHidden(name not in lines[0] + lines[1])
         for line, names in enumerate(lines):
             for place, name in enumerate(names):
                 span = len(lines[0]) - place if name == "note" else 1

@@ -43,6 +43,10 @@ class Review(View):
         self.lens.changed.connect(self._set_lens)
         self.tabs = LazyTabs(["Waveforms", *FILTERED, *UNFILTERED], self._build)
         self.tabs.setElideMode(Qt.TextElideMode.ElideRight)
+        self.tabs.setDocumentMode(True)  # spreads the tabs over the width there is
+        self.tabs.tabBar().setObjectName("review")
+        self.tabs.tabBar().setExpanding(True)
+        self.tabs.tabBar().setDrawBase(False)
         self.tabs.currentChanged.connect(self._show_controls)
         self.setLayout(column(self.tabs, self.lens))
         self.tabs.show_tab("Waveforms")

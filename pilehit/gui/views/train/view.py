@@ -114,7 +114,8 @@ class TrainView(View):
             self.tabs.setTabText(
                 list(PAGES).index("Advice"), f"Advice ({count} to check)" if count else "Advice"
             )
-            self._show_page()
+            self.page("Result")
+            self.document.soon(self._show_page)
 
     def _show_state(self) -> None:
         session = self.document.session
