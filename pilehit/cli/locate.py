@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pilehit.cli.output import run_with_progress, warn
 from pilehit.io.locating import KIND, locate, write_locations
+from pilehit.io.outputs import refuse_overwriting
 from pilehit.io.session import Session
 from pilehit.io.tables.writing import check_table_path
 
@@ -23,6 +24,7 @@ def run(arguments: Namespace) -> int:
         Session.open(arguments.session) as session,
         Session.open(arguments.model or arguments.session) as model,
     ):
+        refuse_overwriting(arguments.output, session, model)
         locations = run_with_progress(locate(session, model))
         write_locations(arguments.output, session, locations)
         if (entry := model.current(KIND)) and model.is_stale(entry):

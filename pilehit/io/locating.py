@@ -6,7 +6,7 @@ from pathlib import Path
 
 from pilehit.engine.errors import UserError
 from pilehit.engine.jobs import Job
-from pilehit.engine.locating.results import PRESETS, Locations, Options
+from pilehit.engine.locating.results import Locations, Options
 from pilehit.engine.locating.run import Run
 from pilehit.engine.locating.training import train
 from pilehit.io.session import Session
@@ -21,11 +21,7 @@ def train_locator(session: Session, options: Options = DEFAULT_OPTIONS) -> Job[R
     dataset = session.dataset()
     with _naming(session):
         run = yield from train(dataset, options)
-    channels = ",".join(map(str, options.channels)) or "all"
-    title = (
-        f"{PRESETS[options.preset]}, {options.trainer}, channels {channels}, seed {options.seed}"
-    )
-    session.keep(KIND, title, run, made_from=dataset)
+    session.keep(KIND, options.title, run, made_from=dataset)
     return run
 
 

@@ -43,7 +43,9 @@ def _phrase(locator: Locator, name: str) -> str:
     return f"{networks} on the {'columns of the table' if layout.features else inputs}"
 
 
-def notes(locator: Locator, examples: Examples, score: Score | None) -> tuple[str, ...]:
+def notes(
+    locator: Locator, examples: Examples, score: Score | None, suspects: int
+) -> tuple[str, ...]:
     layout, used, found = examples.layout, relied_on(locator), []
     if score is None:
         found.append(
@@ -55,6 +57,11 @@ def notes(locator: Locator, examples: Examples, score: Score | None) -> tuple[st
         found.append(
             "At new positions the locator does little or no better than guessing. "
             "Check the labels, and strike positions that lie closer together."
+        )
+    if suspects:
+        found.append(
+            f"Strikes whose labels look wrong were left out of the locator: {suspects}. "
+            "They still count in the scores."
         )
     if examples.unheard:
         found.append(f"Labelled strikes that no sensor heard were left out: {examples.unheard}.")

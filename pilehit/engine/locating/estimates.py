@@ -32,6 +32,10 @@ class Estimates:
         columns = zip(*((part.position_m, part.spread, part.misfit) for part in parts), strict=True)
         return cls(*(np.concatenate(column, axis=1) for column in columns))
 
+    def of_strikes(self, rows: slice) -> "Estimates":
+        """For the same kind of answers."""
+        return Estimates(self.position_m[:, rows], self.spread[:, rows], self.misfit[:, rows])
+
     def with_axis(self, axis: int, better: "Estimates") -> "Estimates":
         """With one coordinate, and the misfit, taken from an estimator that tells only that."""
         position_m, spread = self.position_m.copy(), self.spread.copy()

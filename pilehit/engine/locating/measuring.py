@@ -2,12 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
-from functools import lru_cache
-from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 
 from pilehit.engine.arrays import Bools, Floats, Ints
 from pilehit.engine.jobs import Job, Progress
@@ -21,20 +17,13 @@ from pilehit.engine.locating.layout import (
     arrival_on_clock_s,
     sensor_columns,
 )
+from pilehit.engine.locating.spectrogram import Complexes, Wave, log_energies, spectrogram
 from pilehit.engine.setup import Setup
 from pilehit.engine.signals.faults import is_clipped
 from pilehit.engine.signals.parameters import MEASURED, recompute_all
 from pilehit.engine.strikes import Features, Hit, Strike
 
-Complexes = NDArray[np.complexfloating[Any, Any]]
-
 PARAMETER_NAMES = tuple(parameter.name for parameter in MEASURED)
-
-
-class Wave(NamedTuple):
-    volts: Floats
-    rate_hz: float
-    start_s: float  # from the strike's first arrival
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,6 +34,7 @@ class Measurements:
     parameters: Floats  # [strike, hit parameter, sensor]
     features: Floats  # [strike, ready-made column]
     waves: Complexes  # [strike, band, frame, guided sensor]
+    energies: Floats  # [strike, band, frame]: the logarithm of their power, over all sensors
     clipped: Bools  # [strike, sensor]
 
     def __len__(self) -> int:
@@ -84,6 +74,7 @@ def measure(strikes: Sequence[Strike], indices: Sequence[int], layout: Layout) -
         np.full((count, len(PARAMETER_NAMES), sensors), np.nan),
         np.full((count, len(layout.features)), np.nan),
         np.zeros((count, *wave_shape), np.complex64),
+        np.full((count, *wave_shape[:2]), np.nan),
         np.zeros((count, sensors), bool),
     )
     for row, index in enumerate(indices):
@@ -138,21 +129,20 @@ def _measure_hits(measured: Measurements, row: int, strike: Strike, layout: Layo
         )
     if waves:
         cues[2] = arrivals_s - first_s
-        _measure_waves(waves, cues[3:], measured.waves[row], layout)
+        _measure_cues(waves, cues[3:], layout)
+    if waves and layout.guided:
+        measured.waves[row] = spectrogram(waves, layout.guided)
+        measured.energies[row] = log_energies(measured.waves[row])
     cues[np.isinf(cues)] = parameters[np.isinf(parameters)] = np.nan
 
 
-def _measure_waves(waves: dict[int, Wave], cues: Floats, frames: Complexes, layout: Layout) -> None:
+def _measure_cues(waves: dict[int, Wave], cues: Floats, layout: Layout) -> None:
     for size, rate_hz in {(wave.volts.size, wave.rate_hz) for wave in waves.values()}:
         alike = [c for c, w in waves.items() if (w.volts.size, w.rate_hz) == (size, rate_hz)]
         block = np.array([waves[column].volts for column in alike])
         times_s, levels_db = octave_cues(block, rate_hz, layout.octaves_hz)
         times_s = np.vstack([energy_times_s(block, rate_hz), times_s])
         cues[:, alike] = np.vstack([times_s + [waves[c].start_s for c in alike], -levels_db])
-    if guided := layout.guided:
-        for index, (column, lag_s) in enumerate(zip(guided.columns, guided.lags_s, strict=True)):
-            if column in waves:
-                frames[..., index] = _frames(waves[column], lag_s, guided)
 
 
 def _heard_hits(strike: Strike, layout: Layout) -> tuple[dict[int, Hit], Floats]:
@@ -180,25 +170,3 @@ def _first_arrival_s(hits: dict[int, Hit], arrivals_s: Floats, guided: Guided | 
     if agreeing.size:
         picks_s = picks_s[np.abs(picks_s - picks_s[agreeing[0]]) < guided.frame_s / 2]
     return float(averages.median(picks_s))
-
-
-def _frames(wave: Wave, lag_s: float, guided: Guided) -> Complexes:
-    """[band, frame], with phases counted from the arrival. Frames off the record are zero."""
-    kernels, arrival_s = _kernels(wave.rate_hz, guided), lag_s - wave.start_s
-    centres = np.rint((arrival_s + guided.frame_s * np.arange(FRAMES)) * wave.rate_hz).astype(int)
-    windows = sliding_window_view(np.pad(wave.volts, len(kernels) // 2), len(kernels))
-    frames = (windows[centres.clip(0, wave.volts.size - 1)] @ kernels).view(np.complex64).T
-    turns = np.outer(guided.bands_hz, centres / wave.rate_hz - arrival_s)
-    # The step at the record's end would ring in a window that reaches over it.
-    inside = (centres >= 0) & (centres < wave.volts.size - len(kernels) // 2)
-    return frames * np.exp(-2j * np.pi * turns) * inside
-
-
-@lru_cache(maxsize=8)
-def _kernels(rate_hz: float, guided: Guided) -> Floats:
-    """A Gaussian window of each band, as [sample, real and imaginary part of each band]."""
-    half = round(3.5 * guided.frame_s * rate_hz)
-    times_s = np.arange(-half, half + 1)[:, None] / rate_hz
-    window = np.exp(-0.5 * (times_s / guided.frame_s) ** 2)
-    kernels = window / window.sum() * np.exp(-2j * np.pi * times_s * guided.bands_hz)
-    return kernels.astype(np.complex64).view(np.float32)

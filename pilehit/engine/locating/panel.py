@@ -57,7 +57,7 @@ class Panel:
         if self.survey:
             answers[SURVEY] = self.survey.estimate(measured.cues)
         if self.stretch:
-            coarse = self.stretch.estimate(measured.waves)
+            coarse = self.stretch.estimate(measured.energies)
             answers[STRETCH] = answers[NETWORK].with_axis(self.along, coarse)
             if self.phase:
                 matches = self.phase.match(measured.waves, self.stretch, coarse.position_m[:, 0])
@@ -110,7 +110,7 @@ def fit_panel(examples: Examples, rows: Ints, options: Options) -> Job[Panel]:
 
 
 def _with_mode_delay(panel: Panel, examples: Examples, positions_m: Floats) -> Panel:
-    guided, waves = examples.layout.guided, examples.measured.waves
+    guided, measured = examples.layout.guided, examples.measured
     names = [axis.name for axis, free in zip(examples.axes, panel.varies, strict=True) if free]
     lengthwise = [
         n for n, name in enumerate(names) if name in ("height", "depth") or len(names) == 1
@@ -118,9 +118,9 @@ def _with_mode_delay(panel: Panel, examples: Examples, positions_m: Floats) -> P
     if not guided or not lengthwise:
         return panel
     along = lengthwise[0]
-    if not (stretch := fit_stretch(waves, positions_m[:, along])):
+    if not (stretch := fit_stretch(measured.energies, positions_m[:, along])):
         return panel
-    phase = fit_phase(waves, positions_m[:, along], examples.kinds, stretch, guided)
+    phase = fit_phase(measured, positions_m[:, along], examples.kinds, stretch, guided)
     return replace(panel, along=along, stretch=stretch, phase=phase)
 
 

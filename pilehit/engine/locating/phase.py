@@ -16,7 +16,8 @@ from pilehit.engine.locating import averages
 from pilehit.engine.locating.estimates import Estimates
 from pilehit.engine.locating.folds import distinct, spread_out
 from pilehit.engine.locating.layout import FRAMES_PER_RISE, Guided
-from pilehit.engine.locating.measuring import Complexes
+from pilehit.engine.locating.measuring import Measurements
+from pilehit.engine.locating.spectrogram import Complexes
 from pilehit.engine.locating.stretch import Stretch, at_frames
 
 MOST_REFERENCES = 240
@@ -111,7 +112,7 @@ class Phase:
         odd = self._odd_sensors(own, reference, curves[best].argmax())
         telling = self.weights * self.radians_per_m**2
         share = (telling[own.any(axis=2)].sum() + 1e-9) / (telling.sum() + 1e-9)
-        kind = self.kinds[reference]
+        kind = int(np.bincount(self.kinds[near[kept[voters]]], coherences[voters] ** 8).argmax())
         return Vote(position_m, scatter_m, coherences[best], max(share, 0.05), kind, odd)
 
     def _odd_sensors(self, own: Complexes, reference: int, step: int) -> Bools:
@@ -125,15 +126,15 @@ class Phase:
 
 
 def fit_phase(
-    waves: Complexes, position_m: Floats, kinds: Ints, stretch: Stretch, guided: Guided
+    measured: Measurements, position_m: Floats, kinds: Ints, stretch: Stretch, guided: Guided
 ) -> Phase | None:
     """`kinds` tells apart the piles and sides, whose waveforms differ at the same position."""
     rows = spread_out(position_m[:, None], MOST_REFERENCES)
-    errors_m = np.abs(stretch.estimate(waves[rows]).position_m[:, 0] - position_m[rows])
+    errors_m = np.abs(stretch.estimate(measured.energies[rows]).position_m[:, 0] - position_m[rows])
     window_m = max(5 * float(averages.deviation(errors_m)), 0.04 / abs(stretch.per_m))
     rows = rows[errors_m <= 0.75 * window_m]  # a wrong label would mislead every strike like it
     position_m = position_m[rows]
-    cells = _cells(waves[rows], stretch.factors(position_m))
+    cells = _cells(measured.waves[rows], stretch.factors(position_m))
 
     low, high = _neighbours(cells, position_m, kinds[rows], window_m)
     if not low.size:

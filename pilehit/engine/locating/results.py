@@ -7,6 +7,8 @@ import numpy as np
 from pilehit.engine.arrays import Bools, Floats, Ints
 from pilehit.engine.metrics import score
 from pilehit.engine.positions import Axis
+from pilehit.engine.signals.parameters import PARAMETERS
+from pilehit.engine.trainers import TRAINERS
 from pilehit.engine.trainers.training import Settings
 
 PRESETS = {
@@ -35,6 +37,23 @@ class Options:
     @property
     def settings(self) -> Settings:
         return Settings(self.trainer, self.hidden, seed=self.seed)
+
+    @property
+    def title(self) -> str:
+        """What differs from the standard settings."""
+        words = {
+            "preset": PRESETS[self.preset],
+            "paper_input": self.paper_input
+            and f"input {PARAMETERS[self.paper_input].title.lower()}",
+            "trainer": TRAINERS[self.trainer].title,
+            "channels": f"channels {', '.join(map(str, self.channels))}",
+            "hidden": f"{' + '.join(map(str, self.hidden))} hidden neurons",
+            "seed": f"seed {self.seed}",
+        }
+        text = ", ".join(
+            w for key, w in words.items() if getattr(self, key) != getattr(Options, key)
+        )
+        return text[:1].upper() + text[1:] or "Standard settings"
 
 
 @dataclass(frozen=True)

@@ -17,14 +17,13 @@ from pilehit.engine.locating import averages
 from pilehit.engine.locating.estimates import Estimates
 from pilehit.engine.locating.folds import distinct, spread_out
 from pilehit.engine.locating.layout import FRAMES, FRAMES_PER_RISE
-from pilehit.engine.locating.measuring import Complexes
 
 MOST_STRIKES = 200
 TEMPLATE_FRAMES = np.arange(1.0, 1.35 * FRAMES_PER_RISE)  # later come echoes, which do not stretch
 GROWTHS = np.geomspace(0.02, 1.0, 12)  # of the distance, over the trained range
 FACTORS = np.geomspace(0.2, 1.8, 220)  # distances searched, over that of the trained range's middle
 USELESS = 0.5  # an error on the training strikes, over their positions' standard deviation
-LOUDEST = 6.0  # times the median sensor's energy
+WILD = 5.0  # standard deviations of the errors on the training strikes
 LEAST_VARIANCE = 0.01  # of a log energy
 
 
@@ -38,13 +37,13 @@ class Stretch:
     def factors(self, position_m: Floats) -> Floats:
         return 1 + self.per_m * (position_m - self.middle_m)
 
-    def estimate(self, waves: Complexes) -> Estimates:
-        costs = self._costs(_log_energies(waves))
+    def estimate(self, energies: Floats) -> Estimates:
+        costs, recorded = self._costs(energies), np.isfinite(energies).any(axis=1)
         factors = np.interp(averages.lowest_between_steps(costs), np.arange(FACTORS.size), FACTORS)
-        factors[~waves.any(axis=(1, 2, 3))] = np.nan
+        factors[~recorded.any(axis=1)] = np.nan
         position_m = self.middle_m + (factors - 1) / self.per_m
         # A record shorter than the template fits it too easily.
-        frames = waves.any(axis=(1, 3)).sum(axis=1) / np.isfinite(self.template[0]).sum()
+        frames = recorded.sum(axis=1) / np.isfinite(self.template[0]).sum()
         misfit = np.where(frames > 0, costs.min(axis=1), np.nan) / frames.clip(0.1, 1) ** 4
         # The rate's own error counts for more the further it is carried.
         carried = np.hypot(1, 3 * (factors - 1))
@@ -72,12 +71,27 @@ class Stretch:
         return (squares - levels).sum(axis=0) / np.maximum((known @ extent).sum(axis=0), 1e-9)
 
 
-def fit_stretch(waves: Complexes, position_m: Floats) -> Stretch | None:
+def fit_stretch(energies: Floats, position_m: Floats) -> Stretch | None:
     """None where stretching explains nothing, as when sensors surround the strikes."""
     rows = spread_out(position_m[:, None], MOST_STRIKES)
-    energies, position_m = _log_energies(waves[rows]), position_m[rows]
+    energies, position_m = energies[rows], position_m[rows]
+    # A wrong label would tilt the rate, and most of all a stray one far from the others.
+    low_m, high_m = np.quantile(position_m, [0.1, 0.9], method="nearest")
+    from_middle_m = np.abs(position_m - (low_m + high_m) / 2)
+    central = (from_middle_m <= high_m - low_m) | (low_m == high_m)
+    stretch = _fitted(energies[central], position_m[central])
+    errors_m = np.abs(stretch.estimate(energies).position_m[:, 0] - position_m)
+    if not averages.median(errors_m) < USELESS * position_m[central].std():
+        return None
+    agreeing = errors_m <= np.maximum(WILD * averages.deviation(errors_m), from_middle_m / 4)
+    if (agreeing == central).all() or not np.ptp(position_m[agreeing]):
+        return stretch
+    return _fitted(energies[agreeing], position_m[agreeing])
+
+
+def _fitted(energies: Floats, position_m: Floats) -> Stretch:
     middle_m, range_m = (position_m.min() + position_m.max()) / 2, np.ptp(position_m)
-    energies -= averages.mean(energies, axis=2)[..., None]
+    energies = energies - averages.mean(energies, axis=2)[..., None]
     places_m, which = distinct(position_m)
     means = np.array([averages.mean(energies[which == place]) for place in range(len(places_m))])
     scatter = averages.mean((energies - means[which]) ** 2)[:, TEMPLATE_FRAMES.astype(int)]
@@ -95,20 +109,7 @@ def fit_stretch(waves: Complexes, position_m: Floats) -> Stretch | None:
     rough = min(np.r_[-GROWTHS, GROWTHS], key=cost)
     close = rough * np.geomspace(0.7, 1.4, 7)
     step = averages.lowest_between_steps(np.array([cost(growth) for growth in close]))
-    stretch = fitted(float(np.interp(step, np.arange(close.size), close)))
-    errors_m = np.abs(stretch.estimate(waves[rows]).position_m[:, 0] - position_m)
-    return stretch if averages.median(errors_m) < USELESS * position_m.std() else None
-
-
-def _log_energies(waves: Complexes) -> Floats:
-    """[strike, band, frame], averaged over the sensors that recorded the frame."""
-    energies = waves.real.astype(float) ** 2 + waves.imag.astype(float) ** 2
-    energies[energies == 0] = np.nan
-    # One sensor that is badly clipped, noisy or too loud must not drown the others.
-    energies = np.minimum(energies, LOUDEST * averages.median(energies, axis=3)[..., None])
-    logs = np.log(averages.mean(energies, axis=3))
-    # The rising edges tell the distance; the dips between them are mostly chance interference.
-    return (logs + np.fmax.accumulate(logs, axis=2)) / 2
+    return fitted(float(np.interp(step, np.arange(close.size), close)))
 
 
 def _unstretched(energies: Floats, factors: Floats) -> Floats:

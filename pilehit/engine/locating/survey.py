@@ -95,7 +95,8 @@ def fit_survey(
         return None
 
     used = used[np.argsort(-telling)[:MOST_CUES]]
-    geometry = refined(geometry, values[used[0]], sensors, points, listed)
+    guide = used[timed[used].argmax()]  # the best time, as levels are no line in the distance
+    geometry = refined(geometry, values[guide], sensors, points, listed)
     trends = fit_trends(values[used], sensors, geometry.distances(points, sensors), count)
     sites, which = distinct(points)
     corrections, usual = fit_unevenness(trends.errors, sensors, sites, which, count)

@@ -8,10 +8,11 @@ import numpy as np
 from pilehit.engine.arrays import Ints
 from pilehit.engine.dataset import Dataset
 from pilehit.engine.errors import UserError
-from pilehit.engine.jobs import Job, finish, stage
+from pilehit.engine.jobs import Job, stage
 from pilehit.engine.labels import Label
-from pilehit.engine.locating import account, advice, folds
+from pilehit.engine.locating import account, folds
 from pilehit.engine.locating.examples import Examples, gather
+from pilehit.engine.locating.gaps import gaps
 from pilehit.engine.locating.locator import Locator
 from pilehit.engine.locating.measuring import PARAMETER_NAMES
 from pilehit.engine.locating.naming import Namer
@@ -20,7 +21,14 @@ from pilehit.engine.locating.panel import fit_panel
 from pilehit.engine.locating.results import PRESETS, Options, Score, Suspect
 from pilehit.engine.locating.rows import hit_rows
 from pilehit.engine.locating.run import Run
-from pilehit.engine.locating.validation import Trial, hold_out_positions, hold_out_strikes, unjudged
+from pilehit.engine.locating.suspects import check_labels
+from pilehit.engine.locating.validation import (
+    Trial,
+    hold_out_positions,
+    hold_out_strikes,
+    unjudged,
+    without_curve,
+)
 from pilehit.engine.trainers.training import random_split
 
 
@@ -40,14 +48,23 @@ def train(dataset: Dataset, options: Options) -> Job[Run]:
         others = ("plain", "paper")[: 1 + has_hits] if options.preset == "default" else ()
         rivals = yield from stage(_rivals(examples, held, options, others), 0.65, 0.8, "Comparing")
     remaining = _other_scores(examples, dataset.labels, options)
-    scores |= yield from stage(remaining, 0.8, 1, "Holding out strikes")
+    scores |= yield from stage(remaining, 0.8, 0.95, "Holding out strikes")
 
     score, choice = scores.get("new_point"), unjudged(examples)
     suspects: tuple[Suspect, ...] = ()
-    if score and trial:
-        suspects = advice.suspects(examples, dataset.labels, score, trial)
+    if trial and options.preset != "default":
+        choice = trial.choice(examples)
+    elif trial:
+        checking = check_labels(examples, dataset.labels, trial, options)
+        suspects, trial = yield from stage(checking, 0.95, 1, "Checking labels")
         choice = trial.choice(examples, doubted=[suspect.strike for suspect in suspects])
-    places_m, namer = folds.distinct(examples.positions_m)[0], Namer.fitted(examples, every)
+    trusted = every[~np.isin(examples.strikes, [suspect.strike for suspect in suspects])]
+    if suspects:
+        panel = yield from stage(fit_panel(examples, trusted, options), 1, 1, "Training")
+    places_m, namer = (
+        folds.distinct(examples.positions_m[trusted])[0],
+        Namer.fitted(examples, trusted),
+    )
     locator = Locator(
         examples.axes, examples.layout, places_m, examples.kind_names, panel, choice, namer
     )
@@ -56,12 +73,12 @@ def train(dataset: Dataset, options: Options) -> Job[Run]:
         locator,
         strikes=len(examples),
         account=account.account(locator),
-        notes=account.notes(locator, examples, score),
+        notes=account.notes(locator, examples, score, len(suspects)),
         scores=scores,
         rivals=rivals,
         named_rightly=_named_rightly(examples, trial) if trial else {},
         suspects=suspects,
-        gaps=advice.gaps(score) if score else (),
+        gaps=gaps(score.only(np.isin(score.strikes, examples.strikes[trusted]))) if score else (),
     )
 
 
@@ -96,17 +113,17 @@ def _other_scores(
         )
     if held := folds.setup_folds([labels[strike].setup for strike in examples.strikes]):
         scores["new_setup"] = yield from stage(hold_out_strikes(examples, held, options), 0.5, 1)
-    if score := _paper_score(examples, options):
+    if score := (yield from stage(without_curve(_paper_score(examples, options)), 1, 1)):
         scores["paper"] = score
     return scores
 
 
-def _paper_score(examples: Examples, options: Options) -> Score | None:
+def _paper_score(examples: Examples, options: Options) -> Job[Score | None]:
     """The paper's network on its test hits, whose strikes and points it has mostly trained on."""
     measured, positions_m = examples.measured, examples.positions_m
     rows, _, inputs = hit_rows(measured)
     train, _, test = random_split(len(rows), options.seed)
-    paper = finish(fit_paper(measured, positions_m, options.settings, options.paper_input))
+    paper = yield from fit_paper(measured, positions_m, options.settings, options.paper_input)
     if paper is None or not test.size:
         return None
     predicted_m = paper.network.predict(inputs[test, PARAMETER_NAMES.index(paper.parameter)])

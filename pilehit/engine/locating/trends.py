@@ -55,7 +55,7 @@ def fit_trends(values: Floats, sensors: Ints, distances: Floats, count: int) -> 
     trend = (design[..., :split] @ fit[:, :split].T).transpose(2, 0, 1)
     change = by_sensor(np.where(np.isnan(values), np.nan, trend), sensors, count)
     change -= averages.mean(change, axis=2)[..., None]
-    change -= averages.mean(change, axis=1)[:, None]
+    change -= np.nan_to_num(change).mean(axis=1, keepdims=True)  # falling silent is a change too
     size = np.sqrt(averages.mean((change**2).reshape(len(values), -1), axis=1))
     telling = np.nan_to_num(size / usual.ravel())
     return Trends(fit[:, :split], fit[:, split:], common[..., 0], errors - common, telling)

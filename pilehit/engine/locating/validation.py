@@ -1,13 +1,14 @@
 """Predictions for held-out strikes, which shape neither their fold's model nor its choice."""
 
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 
 from pilehit.engine.arrays import Bools, Floats, Ints
-from pilehit.engine.jobs import Job, Progress, finish, stage
+from pilehit.engine.jobs import Job, Progress, T, stage
 from pilehit.engine.locating.choice import Choice
 from pilehit.engine.locating.estimates import ESTIMATORS, Estimates
 from pilehit.engine.locating.examples import Examples
@@ -19,6 +20,7 @@ from pilehit.engine.locating.results import Options, Score
 SHARED_BLOCKS, INNER_BLOCKS = 5, 3
 MOST_JUDGED = 16  # strikes of a block, when they only serve to rank the estimators
 BATCH = 64
+NO_ROWS = np.zeros(0, int)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,21 +70,33 @@ def hold_out_strikes(examples: Examples, folds: list[Ints], options: Options) ->
     return (yield from _hold_out(examples, folds, choices, options))[0]
 
 
+def try_folds(
+    examples: Examples, folds: list[Ints], options: Options, doubted: Ints = NO_ROWS
+) -> Job[Trial]:
+    """Each fold, by a fit on the other rows except the `doubted` ones."""
+    trials = []
+    for number, held in enumerate(folds):
+        rest = _others(examples, np.r_[held, doubted])
+        job = _trials(
+            examples, rest if rest.size else _others(examples, held), [held], options, True
+        )
+        trials += yield from stage(job, number / len(folds), (number + 1) / len(folds))
+    return Trial.joined(trials)
+
+
 def _hold_out(
     examples: Examples, folds: list[Ints], choices: list[Choice], options: Options
 ) -> Job[tuple[Score, Trial]]:
-    trials, predictions_m = [], []
-    for number, (held, choice) in enumerate(zip(folds, choices, strict=True)):
-        rest = _others(examples, held)
-        job = _trials(examples, rest, [held], options, naming=True)
-        (trial,) = yield from stage(job, number / len(folds), (number + 1) / len(folds))
-        blended_m = choice.blend(trial.estimates, examples.positions_m[rest]).position_m
-        trials.append(trial)
-        predictions_m.append(np.where(np.isnan(blended_m), trial.baseline_m, blended_m))
-    every = Trial.joined(trials)
-    actual_m, strikes = examples.positions_m[every.rows], examples.strikes[every.rows]
-    columns = actual_m, np.concatenate(predictions_m), every.baseline_m, every.extrapolated
-    return Score(examples.axes, strikes, *columns), every
+    trial = yield from try_folds(examples, folds, options)
+    blended_m, start = np.empty_like(trial.baseline_m), 0
+    for held, choice in zip(folds, choices, strict=True):
+        own, start = slice(start, start + len(held)), start + len(held)
+        trained_m = np.delete(examples.positions_m, held, axis=0)
+        blended_m[own] = choice.blend(trial.estimates.of_strikes(own), trained_m).position_m
+    actual_m, strikes = examples.positions_m[trial.rows], examples.strikes[trial.rows]
+    predicted_m = np.where(np.isnan(blended_m), trial.baseline_m, blended_m)
+    columns = actual_m, predicted_m, trial.baseline_m, trial.extrapolated
+    return Score(examples.axes, strikes, *columns), trial
 
 
 def _shared_choices(examples: Examples, folds: list[Ints], options: Options) -> Job[list[Choice]]:
@@ -116,7 +130,7 @@ def _trials(
     examples: Examples, rows: Ints, tests: list[Ints], options: Options, naming: bool = False
 ) -> Job[list[Trial]]:
     """Fit once on the rows, and try each of the tests."""
-    panel = finish(fit_panel(examples, rows, options))  # only the final fit shows its curve
+    panel = yield from without_curve(fit_panel(examples, rows, options))
     namer = Namer.fitted(examples, rows) if naming else None
     trials = []
     for test in tests:
@@ -134,6 +148,17 @@ def _trial(examples: Examples, rows: Ints, test: Ints, panel: Panel, namer: Name
     extrapolated = is_beyond(examples.positions_m[test], trained_m)
     baseline_m = np.tile(trained_m.mean(axis=0), (len(test), 1))
     return Trial(test, estimates, extrapolated, kinds_of(measured, namer, matches), baseline_m)
+
+
+def without_curve(job: Job[T]) -> Job[T]:
+    """Lets a fit be cancelled, but keeps its learning curve from replacing the final fit's."""
+    with closing(job):
+        while True:
+            try:
+                next(job)
+            except StopIteration as stop:
+                return stop.value
+            yield Progress(0)
 
 
 def _others(examples: Examples, held: Ints) -> Ints:

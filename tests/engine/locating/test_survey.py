@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from benchmarks.beam import simulated_beam
+from benchmarks.beam import Beam
 from pilehit.engine.dataset import Dataset
 from pilehit.engine.errors import UserError
 from pilehit.engine.labels import Label
@@ -30,10 +30,10 @@ def block(count, axes, seed, name="t{}_us"):
 
 
 def test_a_beam_with_mostly_silent_channels_is_located_to_millimetres():
-    run = trained(simulated_beam(np.linspace(0.08, 1.5, 12), sensors=12))
+    run = trained(Beam(sensors=12).struck(np.linspace(0.08, 1.5, 12)))
     assert run.scores["new_point"].metrics()["mae"] < 2.5
     assert "fitted wave speed" in run.account
-    new = simulated_beam(np.linspace(0.13, 1.45, 15), sensors=12, seed=1)
+    new = Beam(sensors=12).struck(np.linspace(0.13, 1.45, 15), seed=1)
     locations = located(run, new)
     assert errors_m(locations, new).mean() < 0.0025
     assert covered(locations, new).mean() > 0.7

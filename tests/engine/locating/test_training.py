@@ -82,6 +82,15 @@ def test_wrong_labels_are_found_with_the_likely_right_ones(run):
     assert not run.suspects
 
 
+@pytest.mark.parametrize("wrong_m", [0.5, 2.0, 5.5])
+def test_one_wrong_label_among_20_is_found_and_not_learned(between, wrong_m):
+    strikes = struck(grid_labels(repeats=1))
+    run = trained(relabelled(strikes, {7: {"position": {"height": wrong_m}}}))
+    assert [(suspect.strike, suspect.likely_m) for suspect in run.suspects] == [(7, (1.0,))]
+    assert run.trained_m.max() == 2
+    assert errors_m(located(run, between), between).mean() < 0.025
+
+
 def test_more_strikes_are_asked_for_in_the_widest_gap():
     run = trained(struck(grid_labels((0.0, 0.3, 0.6, 1.6, 1.9), repeats=1)))
     assert run.gaps[0].position_m == pytest.approx((1.1,))
