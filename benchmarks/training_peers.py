@@ -15,7 +15,7 @@ import torch_levenberg_marquardt as tlm
 from scipy.optimize import least_squares, minimize
 from sklearn.neural_network import MLPRegressor
 
-from pilehit.engine.trainers.curvature import output_deltas
+from pilehit.engine.trainers.curvature import transposed_jacobian
 from pilehit.engine.trainers.objective import Objective, Trial
 
 logging.getLogger(tlm.__name__).setLevel(logging.ERROR)  # it logs each step that it retries
@@ -68,10 +68,7 @@ def scipy_least_squares(problem, seed, report):
         return trial.errors.ravel()
 
     def jacobian(weights):
-        trial = Trial(objective, weights)
-        layers = zip(output_deltas(trial), trial.feeds, strict=True)
-        blocks = [np.einsum("kun,in->knui", delta, feed) for delta, feed in layers]
-        return np.hstack([block.reshape(trial.errors.size, -1) for block in blocks])
+        return transposed_jacobian(Trial(objective, weights)).T
 
     least_squares(errors, start, jacobian, max_nfev=MANY)
 

@@ -29,8 +29,8 @@ class Shape:
             start = end
         return views
 
-    def forward(self, matrices: list[Floats], inputs: Floats) -> tuple[list[Floats], Floats]:
-        """What goes into each layer, and what comes out of the last."""
+    def feeds(self, matrices: list[Floats], inputs: Floats) -> list[Floats]:
+        """What goes into each layer."""
         feeds = [inputs]
         for matrix in matrices[:-1]:
             feed = np.empty((len(matrix) + 1, inputs.shape[1]), inputs.dtype)
@@ -38,8 +38,11 @@ class Shape:
             np.tanh(units, out=units)
             feed[-1] = 1
             feeds.append(feed)
+        return feeds
+
+    def outputs(self, matrices: list[Floats], feeds: list[Floats]) -> Floats:
         outputs = matrices[-1] @ feeds[-1]
-        return feeds, np.tanh(outputs, out=outputs) if self.tanh_outputs else outputs
+        return np.tanh(outputs, out=outputs) if self.tanh_outputs else outputs
 
     def first_weights(self, random: np.random.Generator) -> Floats:
         """Nguyen and Widrow's start, which spreads the hidden units over their inputs' range."""
@@ -63,9 +66,9 @@ class Scaling:
 
     @classmethod
     def fitted(cls, rows: Floats) -> "Scaling":
-        if not np.isfinite(rows).all():
-            rows = np.where(np.isfinite(rows), rows, np.nan)
-        low, high = np.nan_to_num([np.fmin.reduce(rows), np.fmax.reduce(rows)]) / 2
+        if not (known := np.isfinite(rows)).all():
+            rows = np.where(known, rows, np.where(known.any(axis=0), np.nan, 0))
+        low, high = np.fmin.reduce(rows) / 2, np.fmax.reduce(rows) / 2
         return cls(high + low, high - low)
 
     def columns(self, rows: Floats, dtype: DTypeLike = float) -> Floats:
@@ -90,5 +93,6 @@ class Network:
     def predict(self, inputs: Floats) -> Floats:
         """A row of outputs, in the targets' unit, for each row of inputs."""
         columns = self.input_scaling.columns(as_rows(inputs))
-        _, outputs = self.shape.forward(self.shape.matrices(self.weights), columns)
+        matrices = self.shape.matrices(self.weights)
+        outputs = self.shape.outputs(matrices, self.shape.feeds(matrices, columns))
         return self.target_scaling.restored(outputs)

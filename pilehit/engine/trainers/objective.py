@@ -25,11 +25,15 @@ class Trial:
     J stands for the Jacobian of the errors with respect to the weights.
     """
 
-    def __init__(self, objective: Objective, weights: Floats) -> None:
+    def __init__(
+        self, objective: Objective, weights: Floats, feeds: list[Floats] | None = None
+    ) -> None:
+        """The layers' `feeds` may be given where only the output layer's weights are new."""
         self.objective = objective
         self.weights = weights
         self.matrices = objective.shape.matrices(weights)
-        self.feeds, self.outputs = objective.shape.forward(self.matrices, objective.inputs)
+        self.feeds = feeds or objective.shape.feeds(self.matrices, objective.inputs)
+        self.outputs = objective.shape.outputs(self.matrices, self.feeds)
         self.errors = self.outputs - objective.targets
         self.mse = self.cost = float(np.vdot(self.errors, self.errors)) / self.errors.size
         if objective.decay:
@@ -59,7 +63,7 @@ class Trial:
         product = np.empty_like(self.weights)
         blocks = self.objective.shape.matrices(product)
         for block, delta, feed in zip(blocks, self.deltas(signal), self.feeds, strict=True):
-            np.matmul(delta, feed.T, out=block)
+            block[:] = (feed @ delta.T).T  # quicker than delta @ feed.T
         return product
 
     def forward(self, direction: Floats) -> Floats:

@@ -66,16 +66,23 @@ def train_network(
     held = np.zeros(len(inputs), bool)
     if validation is not None:
         held[validation] = True
-    network = _untrained(inputs[~held], targets[~held], settings)
+    learned, checked = (_by_column(inputs, targets, rows) for rows in (~held, held))
+    network = _untrained(*learned, settings)
     precision = TRAINERS[settings.trainer].precision
-    columns = network.input_scaling.columns(inputs, precision)
-    wanted = network.target_scaling.columns(targets, precision)[:-1]
-    learned, checked = (
-        Objective(network.shape, columns.compress(rows, 1), wanted.compress(rows, 1))
-        for rows in (~held, held)
-    )
-    start = Trial(replace(learned, decay=settings.decay), network.weights.astype(precision))
-    return (yield from _run_epochs(network, start, checked if held.any() else None, settings))
+
+    def objective(inputs: Floats, targets: Floats, decay: float = 0.0) -> Objective:
+        columns = network.input_scaling.columns(inputs, precision)
+        wanted = network.target_scaling.columns(targets, precision)[:-1]
+        return Objective(network.shape, columns, wanted, decay)
+
+    start = Trial(objective(*learned, settings.decay), network.weights.astype(precision))
+    checking = objective(*checked) if held.any() else None
+    return (yield from _run_epochs(network, start, checking, settings))
+
+
+def _by_column(inputs: Floats, targets: Floats, rows: Bools) -> tuple[Floats, Floats]:
+    """These rows, laid out so that scaling each column is quick."""
+    return np.asfortranarray(inputs[rows]), np.asfortranarray(targets[rows])
 
 
 def _untrained(inputs: Floats, targets: Floats, settings: Settings) -> Network:

@@ -1,11 +1,15 @@
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from pilehit.engine.network import Shape
+from pilehit.engine.trainers import curvature
 from pilehit.engine.trainers.curvature import exact_steps, smaller_gram
 from pilehit.engine.trainers.objective import Objective, Trial
+from pilehit.engine.trainers.solving import CHOLESKY_FROM, solve_damped
 
 
 @st.composite
@@ -50,5 +54,16 @@ def test_exact_step_solves_the_damped_normal_equations(cases, data):
     damped = jacobian.T @ jacobian + (0.5 + decay) * np.eye(len(trial.weights))
     expected = -np.linalg.solve(damped, trial.errors.ravel() @ jacobian + decay * trial.weights)
     gram = smaller_gram(trial)
+    with patch.object(curvature, "SMALL_WORK", 0):
+        assert np.allclose(smaller_gram(trial), gram, rtol=1e-10, atol=1e-10)
     assert len(gram) == min(jacobian.shape)
     assert exact_steps(trial, gram)(0.5) == pytest.approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize("size", [5, CHOLESKY_FROM + 7])
+def test_a_damped_system_is_solved_and_a_singular_one_gives_no_step(size):
+    rows = np.random.default_rng(0).normal(size=(size, size // 2))
+    gram, right = rows @ rows.T, np.cos(np.arange(size))
+    solution = solve_damped(gram, 0.01, right)
+    assert gram @ solution + 0.01 * solution == pytest.approx(right, abs=1e-9)
+    assert not solve_damped(0 * gram, 0, right).any()
