@@ -27,7 +27,7 @@ MOST_COMPRESSION = 2000  # deflate reaches about 1000
 FULL_SCALES = {"int8": 2**7, "int16": 2**15, "int32": 2**31}
 # What the libraries raise on bytes that are not what they should be.
 SYMPTOMS = (
-    *(struct.error, zlib.error, TokenError, ArithmeticError, EOFError, LookupError, MemoryError),
+    *(struct.error, zlib.error, TokenError, ArithmeticError, EOFError, LookupError),
     *(OSError, RuntimeError, SyntaxError, TypeError, ValueError),
 )
 

@@ -59,6 +59,8 @@ def _guarded(recording: Recording) -> Reading:
         recording.failure = error if is_named else type(error)(f"{path.name}: {error}")
     except OSError as error:
         recording.failure = UserError(f"{path.name}: {error.strerror or error}")
+    except MemoryError:
+        recording.failure = UserError(f"{path.name}: there is not enough memory to read it")
     except ModuleNotFoundError as error:
         recording.failure = UserError(f"{path.name}: to read it, run: pip install {error.name}")
 

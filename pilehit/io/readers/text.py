@@ -10,7 +10,7 @@ from pilehit.engine import limits
 from pilehit.engine.arrays import Floats
 from pilehit.engine.errors import UserError
 from pilehit.io.readers.recording import Recording
-from pilehit.io.tables.reading import decode
+from pilehit.io.tables.reading import read_text
 from pilehit.io.tables.table import shorten
 
 LINES_COMPARED = 1000
@@ -18,8 +18,7 @@ ROWS_AT_ONCE = 10_000  # numpy holds the GIL while it parses
 
 
 def read_lines(recording: Recording) -> list[str]:
-    limits.TABLE_BYTES.check(recording.path.stat().st_size)
-    text = decode(recording.path.read_bytes()).replace('"', "")
+    text = read_text(recording.path, limits.SAMPLE_LINES).replace('"', "")
     lines = text.splitlines()
     if not text.endswith(("\n", "\r")) and len(lines) > 1:
         shapes = set(map(_shape, lines[-LINES_COMPARED:-1]))

@@ -38,11 +38,10 @@ Row = list[Cell]
 
 def read_table(path: Path) -> Table:
     try:
-        limits.TABLE_BYTES.check(path.stat().st_size)
         if path.suffix.lower() in WORKBOOK_SUFFIXES:
             rows, separator = _workbook_rows(path), ""
         else:
-            rows, separator = _text_rows(decode(path.read_bytes()))
+            rows, separator = _text_rows(read_text(path, limits.TABLE_ROWS))
     except OSError as error:
         raise UserError(f"{path.name}: {error.strerror or error}") from error
     except UserError as error:
@@ -53,13 +52,17 @@ def read_table(path: Path) -> Table:
 def parse_table(text: str, name: str = "The pasted table") -> Table:
     try:
         limits.TABLE_BYTES.check(len(text))
+        limits.TABLE_ROWS.check(max(map(text.count, "\r\n")))
         rows, separator = _text_rows(text)
     except UserError as error:
         raise UserError(f"{name}: {error}") from error
     return _table(name, rows, separator)
 
 
-def decode(data: bytes) -> str:
+def read_text(path: Path, lines: limits.Limit) -> str:
+    limits.TABLE_BYTES.check(path.stat().st_size)
+    data = path.read_bytes()
+    lines.check(max(map(data.count, b"\r\n")))
     found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)
     if found["encoding"] is None:
         raise UserError("this is not a text file")
@@ -69,8 +72,9 @@ def decode(data: bytes) -> str:
 def _text_rows(text: str) -> tuple[list[Row], str]:
     """Split by the separator that brings out our headings; counting marks fails on 0,5;1,5."""
     text = CODE_FENCE.sub("", _printable(text))
-    lines = list(islice(io.StringIO(text, newline=""), limits.TABLE_ROWS.most + 1))
-    limits.TABLE_ROWS.check(len(lines))
+    lines = list(io.StringIO(text, newline=""))
+    head = lines[:HEADER_WITHIN_ROWS]
+    limits.TABLE_COLUMNS.check(max((x.count(mark) + 1 for x in head for mark in ",;\t"), default=0))
 
     def merit(separator: str) -> tuple[bool, bool]:
         try:
@@ -82,6 +86,7 @@ def _text_rows(text: str) -> tuple[list[Row], str]:
 
     separator = max(USUAL_MARKS, key=merit)
     rows = list(_split([*lines, "\n"], separator))
+    limits.TABLE_CELLS.check(len(rows) * max(map(len, rows)))
     if rows.pop():  # the added empty line went into a cell
         raise UserError(f"a quote in row {len(rows) + 1} is never closed")
     if "'" in text:
@@ -105,6 +110,7 @@ def _split(lines: Iterable[str], separator: str) -> Iterator[Row]:
 
 def _workbook_rows(path: Path) -> list[Row]:
     """The rows of the sheet that has the most of our headings."""
+    limits.TABLE_BYTES.check(path.stat().st_size)
     try:
         if is_zipfile(path):
             with ZipFile(path) as archive:
@@ -130,6 +136,7 @@ def _sheet_rows(sheet: CalamineSheet) -> list[Row]:
         return value.value if isinstance(value, CellError) else _printable(str(value)).strip()
 
     limits.TABLE_ROWS.check(sheet.total_height)
+    limits.TABLE_CELLS.check(sheet.total_height * sheet.total_width)
     values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     rows = [[cell(value) for value in row] for row in values]
     for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():

@@ -138,9 +138,20 @@ def test_files_that_are_no_tables(tmp_path, name):
         read_table(tmp_path / name)
 
 
-def test_too_many_rows_are_refused():
-    with pytest.raises(UserError, match="limit"):
-        parse_table("1\n" * (limits.TABLE_ROWS.most + 1))
+@pytest.mark.parametrize(
+    ("columns", "rows", "unit"),
+    [
+        (1, limits.TABLE_ROWS.most, "rows"),
+        (limits.TABLE_COLUMNS.most + 1, 1, "columns"),
+        (10_000, limits.TABLE_CELLS.most // 10_000, "cells"),
+    ],
+)
+def test_a_table_past_a_limit_is_refused(tmp_path, columns, rows, unit):
+    text = ",".join(["file", *["a"] * (columns - 1)]) + "\n" + "1\n" * rows
+    (tmp_path / "t.csv").write_text(text)
+    for read in (lambda: parse_table(text), lambda: read_table(tmp_path / "t.csv")):
+        with pytest.raises(UserError, match=f"{unit} in a table is more than the limit"):
+            read()
 
 
 @pytest.mark.parametrize(
