@@ -21,6 +21,7 @@ NOISE = np.random.default_rng(0).integers(-9000, 9000, 16384, np.int16)
 # The samples in a waveform, the periodic messages between strikes, and the share of the size.
 KINDS = {
     "waveforms of 1,024": (1024, 2, 1),
+    "waveforms of 3,072": (3072, 2, 1),  # the shortest in the real files
     "waveforms of 4,096": (4096, 2, 1),
     "waveforms of 16,384": (16384, 2, 1),
     "mostly periodic": (3072, 20_000, 0.25),

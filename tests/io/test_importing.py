@@ -2,10 +2,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import soundfile
 
+from pilehit.engine.jobs import finish
 from pilehit.engine.labels import Label
 from pilehit.engine.simulation import SimulatedPile
 from pilehit.io import importing
+from pilehit.io.readers import ReadOptions
 from pilehit.io.session import Session
 from tests.dta_writer import DtaWriter, message, stop
 from tests.io.readers import samples
@@ -209,3 +212,25 @@ def test_hits_without_waveforms(run, tmp_path):
     data = writer.header() + writer.hit(1, 1) + writer.hit(2, 1.001) + stop(2)
     for _ in range(2):
         assert run(write(tmp_path / "test.DTA", data)).hits == [2]
+
+
+def test_the_search_for_strikes_can_be_cancelled_after_any_block(tmp_path, monkeypatch):
+    monkeypatch.setattr("pilehit.io.readers.continuous.BLOCK_VALUES", 200)
+    reads, read = [], soundfile.SoundFile.read
+    monkeypatch.setattr(
+        soundfile.SoundFile, "read", lambda *a, **k: reads.append(1) or read(*a, **k)
+    )
+    request = importing.Request([samples.wav(tmp_path)], options=ReadOptions(split=True))
+    job = importing.import_into_file(tmp_path / "s.h5", request)
+    next(progress for progress in job if reads)
+    job.close()
+    assert (len(reads), (tmp_path / "s.h5").exists()) == (1, False)
+
+
+def test_a_file_that_is_removed_during_the_import_is_named(tmp_path):
+    folder = wavs(tmp_path / "a", 1, 2, 3)
+    job = importing.import_into_file(tmp_path / "s.h5", importing.Request([folder]))
+    next(job)
+    (folder / "hit2.wav").unlink()
+    outcome = finish(job)
+    assert (outcome.added, [line[:9] for line in outcome.failures]) == (2, ["hit2.wav:"])

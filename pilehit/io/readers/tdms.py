@@ -1,7 +1,6 @@
 """National Instruments TDMS."""
 
 import logging
-import struct
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
@@ -19,11 +18,6 @@ from pilehit.io.readers.continuous import Signal, read_signals
 from pilehit.io.readers.recording import VOLTS, Reading, Recording
 
 EARLIEST_START = np.datetime64("1971")  # an unset time reads as 1904
-# What npTDMS raises on bytes that are not what they should be.
-SYMPTOMS = (
-    *(struct.error, ArithmeticError, AttributeError, EOFError, LookupError),
-    *(MemoryError, RuntimeError, TypeError, ValueError),
-)
 
 log_manager.set_level(logging.CRITICAL)  # it prints what is reported here as a warning
 
@@ -45,7 +39,9 @@ def read(recording: Recording) -> Reading:
                 yield from read_signals(recording, *_signals(recording, channels, numbers))
             if not numbers:
                 raise UserError("it holds no samples")
-    except SYMPTOMS as error:
+    except (UserError, OSError, MemoryError):
+        raise
+    except Exception as error:  # npTDMS raises every kind on bad bytes, the bare one included
         raise UserError(f"not a readable TDMS file ({error})") from None
 
 

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from pytest import approx
 
+from pilehit.engine.errors import UserError
 from pilehit.engine.setup import Sensor
 from pilehit.engine.signals.parameters import recomputed_parameters
 from pilehit.io.readers import Recording, read_strikes
@@ -162,3 +163,11 @@ def test_a_cut_tdms_ends_with_its_shortest_channel(shared_data, tmp_path):
     data = (shared_data / "vendor/tdms/big_endian.tdms").read_bytes()
     (tmp_path / "cut.tdms").write_bytes(data[: len(data) * 7 // 10])
     assert [len(hit.samples) for hit in hits_of(Recording(tmp_path / "cut.tdms"))] == [2356] * 2
+
+
+def test_a_tdms_scale_that_fuzzing_broke(shared_data, tmp_path):
+    data = bytearray((shared_data / "vendor/tdms/raw1.tdms").read_bytes())
+    data[2027], data[3462] = 0o73, 0o162
+    (tmp_path / "a.tdms").write_bytes(data)
+    with pytest.raises(UserError, match="not a readable TDMS file"):
+        read_strikes(Recording(tmp_path / "a.tdms"))
