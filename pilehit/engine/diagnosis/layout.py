@@ -10,7 +10,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from pilehit.engine.arrays import Floats
 from pilehit.engine.errors import UserError
 from pilehit.engine.signals.faults import is_dead
-from pilehit.engine.strikes import Features, Hit, Strike
+from pilehit.engine.strikes import LOST_FROM, Features, Hit, Strike
 
 LEAST_SAMPLES = 32
 MOST_SAMPLES = 2**17  # in a piece
@@ -181,9 +181,11 @@ def _is_live(hit: Hit) -> bool:
 
 def _changes(hit: Hit) -> Floats:
     """Without the sensor's levels, so that describing a sensor later leaves a diagnoser valid."""
-    with np.errstate(invalid="ignore"):
-        changes = np.diff(np.multiply(hit.samples, hit.scale, dtype=np.float32))
-    changes[~np.isfinite(changes)] = 0  # a lost sample must not become a click
+    samples = hit.samples
+    if samples.dtype.kind == "f":
+        samples = np.where(np.abs(samples) < LOST_FROM, samples, np.nan)
+    changes = np.diff(np.multiply(samples, hit.scale, dtype=np.float32))
+    changes[np.isnan(changes)] = 0  # a lost sample must not become a click
     return changes
 
 

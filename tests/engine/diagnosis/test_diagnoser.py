@@ -39,6 +39,15 @@ def test_the_gain_makes_no_difference(diagnose):
     np.testing.assert_allclose(quiet, loud, atol=1e-4)
 
 
+@pytest.mark.parametrize("mark", [np.nan, np.inf, 9.9e37])
+def test_a_lost_sample_makes_little_difference(diagnose, mark):
+    whole = slabs(seed=5).strikes[0]
+    samples = whole.hits[0].samples.astype(np.float32)
+    samples[-50] = mark
+    clean, spoilt = diagnose([whole, Strike((replace(whole.hits[0], samples=samples),))]).outputs
+    np.testing.assert_allclose(spoilt, clean, atol=0.05)
+
+
 @pytest.mark.parametrize("preset", ["default", "forced"])
 def test_other_sounds_resemble_no_known_state(preset):
     random = np.random.default_rng(0)
