@@ -20,10 +20,14 @@ class Noise:
     threshold: float | None = None  # at the recorder's input: in volts, or as a share of its range
 
 
-def measure_noise(quiet: Sequence[Hit], struck: Sequence[Hit], setup: Setup) -> Noise:
-    """`quiet` was heard while nobody struck. Of `struck`, only what precedes the blow is used."""
-    peaks = [(hit_peak_v(hit, setup.sensor(hit.channel)), hit) for hit in quiet]
-    peaks += [(NOISE_MARGIN * noise_rms(h.volts(setup.sensor(h.channel))), h) for h in struck]
+def measure_noise(hits: Sequence[Hit], setup: Setup, are_taps: bool = False) -> Noise:
+    """From what was heard while nobody struck, or else from what precedes each tap."""
+
+    def noise_v(hit: Hit) -> float:
+        sensor = setup.sensor(hit.channel)
+        return NOISE_MARGIN * noise_rms(hit.volts(sensor)) if are_taps else hit_peak_v(hit, sensor)
+
+    peaks = [(noise_v(hit), hit) for hit in hits]
     peak_v, loudest = max(peaks, key=lambda peak: peak[0], default=(0.0, None))
     if loudest is None or not peak_v:
         return Noise("The recorder shows no noise, so its threshold can stay as it is.")

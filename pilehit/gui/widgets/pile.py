@@ -18,7 +18,7 @@ from pilehit.gui.widgets.pile_layout import DEFAULT_LENGTH_M, Layout
 from pilehit.gui.widgets.pile_painter import LINE_HEIGHT, PilePainter
 from pilehit.gui.widgets.places import Place, Places, describe, thinned
 
-REACH = 8  # pixels within which a click means a mark
+REACH = 11  # pixels within which a click means a mark
 ZOOM_PER_NOTCH = 0.8
 MOST_MARKS = 500  # of one kind; more would only cover each other, so they are thinned evenly
 

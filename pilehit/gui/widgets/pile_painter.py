@@ -61,8 +61,8 @@ class PilePainter(QPainter):
 
     def _break_line(self, y: float) -> None:
         """As on an engineering drawing: the scale changes here."""
-        frame = self.layout.frame
-        xs = range(int(frame.left()) - 4, int(frame.right()) + 8, 6)
+        lanes, half = self.layout.lanes.values(), self.layout.lane_width / 2
+        xs = range(int(min(lanes) - half) - 8, int(max(lanes) + half) + 12, 6)
         zigzag = QPolygonF([QPointF(x, y + 2.5 * (-1) ** n) for n, x in enumerate(xs)])
         for colour, width in ((self.colours.muted, 5), (self.colours.surface, 3)):
             self.setPen(QPen(QColor(colour), width, c=Qt.PenCapStyle.FlatCap))

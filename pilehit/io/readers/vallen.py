@@ -86,9 +86,13 @@ class VallenFiles:
         return None
 
     @property
-    def fraction(self) -> float | None:
+    def last_row(self) -> int:
         rows = self._rows(self._main, f"SELECT max(SetID) AS last FROM {self._table}")
-        return next((self._last_hit / row["last"] for row in rows), None)
+        return next((row["last"] or 0 for row in rows), 0)
+
+    @property
+    def fraction(self) -> float | None:
+        return self._last_hit / last if (last := self.last_row) else None
 
     def poll(self, limit: int = 64) -> list[Hit]:
         """The next hits, or none if there are no more for now."""

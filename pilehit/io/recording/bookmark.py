@@ -23,7 +23,7 @@ class Bookmark:
         if not (entry := session.current(KIND)):
             return cls(coverage.is_begun or not coverage.plan)
         kept = session.load(entry, cls)
-        is_pending = (kept.step, kept.accepted) in enumerate(coverage.accepted)
+        is_pending = (kept.step, kept.accepted) in [*enumerate(coverage.accepted)]
         return kept if is_pending else cls(kept.is_counting)
 
     def keep(self, session: Session) -> None:

@@ -10,27 +10,27 @@ from pilehit.engine.labels import Label
 from pilehit.engine.setup import Sensor
 from pilehit.engine.site import guide
 from pilehit.engine.site.guide import REBOUND_S, Guide, Verdict, set_aside
-from pilehit.engine.site.noise import Noise, measure_noise
 from pilehit.engine.site.sensor_check import SensorCheck, Tapping
 from pilehit.engine.site.settings import Acquisition, check_settings
 from pilehit.engine.site.strike_checks import NOISE_RATIO, Flaw, examine
-from pilehit.engine.strikes import Hit, Strike
+from pilehit.engine.strikes import Strike
 from pilehit.io.joining import Joiner
 from pilehit.io.recording.bookmark import Bookmark
+from pilehit.io.recording.judging import judge, judge_afterwards, since_s
+from pilehit.io.recording.listening import Listening
 from pilehit.io.recording.news import Mode, News, Notice, Saved, Status
 from pilehit.io.recording.prompts import sensor_summary
 from pilehit.io.recording.summary import (
-    NOISE,
     SENSOR_CHECK,
     sensor_checks,
     still_missing,
     uncounted_strikes,
 )
-from pilehit.io.sources.source import Source, Triggered
+from pilehit.io.sources.source import Source
 
-LISTEN_S = 3.0
+LISTENING = (Mode.NOISE, Mode.NOISE_TAP)
 REACTION_S = 1.0  # a strike that comes sooner after a verdict was made without hearing it
-MAY_LACK_HITS = (guide.NOISE, Flaw.MISSING.value, Flaw.WEAK.value)
+MAY_LACK_HITS = (Flaw.MISSING.value, Flaw.WEAK.value)
 
 
 class Procedure:
@@ -46,12 +46,8 @@ class Procedure:
         self._tapping = Tapping(())
         self._checks = sensor_checks(self._session)
         self._seen: dict[int, Acquisition] = {}  # by channel, in the strikes
-        self._heard: list[Hit] = []  # while the noise is measured
-        self._listen_until, self._told_at = 0.0, time.monotonic()
-        self._noise = Noise("")
-        entry = self._session.current(NOISE)
-        if entry and entry.title == type(source).__name__:
-            self._adopt(self._session.load(entry, Noise))
+        self._listening = Listening(source)
+        self._told_at = time.monotonic()
 
     # Strikes
 
@@ -77,8 +73,8 @@ class Procedure:
                 continue
             if verdict.label.excluded == guide.TAP:
                 self._tapping.add(strike, examine(strike, self._session.setup))
-            if self.mode in (Mode.NOISE, Mode.NOISE_TAP):
-                self._heard += strike.hits
+            if self.mode in LISTENING:
+                self._listening.heard += strike.hits
             try:
                 self._relabel("Corrected on site", verdict.relabelled)
             finally:
@@ -90,14 +86,17 @@ class Procedure:
 
     def _join(self, strike: Strike) -> bool:
         joined = self._joiner.join(strike)
-        if joined and joined[1] and joined[0] == len(self._session.labels) - 1:
-            self._judge_again(joined[0])
+        if joined and joined[0] == len(self._session.labels) - 1:
+            self._judge_again(*joined)
         return joined is not None
 
-    def _judge_again(self, index: int) -> None:
-        """The last strike may have failed only for want of the hits that have now come."""
+    def _judge_again(self, index: int, hits_added: int) -> None:
+        """The last strike may have failed only for want of hits that have come since."""
         before = self._session.labels[index]
-        if before.excluded in MAY_LACK_HITS and self.mode is Mode.STRIKING:
+        may_change = before.excluded in MAY_LACK_HITS or (
+            hits_added and before.excluded == guide.NOISE
+        )
+        if may_change and self.mode is Mode.STRIKING:
             verdict = self.guide.judge(self._session.strikes[index], math.inf)
             if verdict.label != before and before.point in ("", verdict.label.point):
                 self._relabel("Late hits came", {index: verdict.label} | verdict.relabelled)
@@ -105,28 +104,15 @@ class Procedure:
 
     def _judge(self, strike: Strike, is_backlog: bool) -> Verdict:
         if self.mode is Mode.STRIKING:
-            return self._judge_by(self.guide, strike, is_backlog)
+            return judge(self._session, self.guide, strike, is_backlog)
         if self.mode is Mode.PAUSED:
             return set_aside(guide.NOT_COUNTING)
         if self.mode is Mode.SENSOR_CHECK and self._tapping.sensor:
-            if self._since_s(len(self._session.labels) - 1, strike) < REBOUND_S:
+            if since_s(self._session, len(self._session.labels) - 1, strike) < REBOUND_S:
                 return set_aside(guide.RINGING)
             if examine(strike, self._session.setup).over_threshold >= NOISE_RATIO:
                 return set_aside(guide.TAP)
         return set_aside(guide.NOISE)
-
-    def _judge_by(self, judge: Guide, strike: Strike, is_backlog: bool) -> Verdict:
-        last = None if judge.step is None else next(judge.history.planned(), None)
-        return judge.judge(strike, self._since_s(last, strike), is_backlog)
-
-    def _since_s(self, index: int | None, strike: Strike) -> float:
-        """By the instrument's clock, where it has one."""
-        crossing_s = strike.hits[0].crossing_s if strike.hits else None
-        if index is None or index < 0 or crossing_s is None:
-            return math.inf
-        if self._session.files[index] != strike.file:
-            return math.inf
-        return abs(crossing_s - float(self._session.times_s[index])) or math.inf
 
     def _relabel(self, description: str, labels: dict[int, Label]) -> None:
         if labels:
@@ -159,30 +145,17 @@ class Procedure:
 
     def overrule(self) -> None:
         if uncounted := uncounted_strikes(self._session.labels):
-            self._count(uncounted)
+            labels = judge_afterwards(self._session, uncounted, self.guide.step)
+            self._relabel("Counted on site after a pause", labels)
+            good = sum(not self._session.labels[index].excluded for index in uncounted)
+            self._tell(Notice(f"{good} of {len(uncounted)} from the pause now count."))
         elif labels := self.guide.overrule():
             self._relabel("Accepted anyway on site", labels)
             self._tell(Notice(f"Strike {min(labels) + 1} counts after all."))
 
-    def _count(self, indices: Sequence[int]) -> None:
-        """Label strikes as if the test had been running when they came."""
-        dataset = self._session.dataset()
-        labels = list(dataset.labels[: indices[0]])
-        judge = Guide(lambda: replace(dataset, labels=tuple(labels)))
-        judge.go_to(self.guide.step)
-        for index in indices:
-            labels += dataset.labels[len(labels) : index]
-            verdict = self._judge_by(judge, dataset.strikes[index], is_backlog=True)
-            labels.append(verdict.label)
-            for earlier, label in verdict.relabelled.items():
-                labels[earlier] = label
-        changed = {n: label for n, label in enumerate(labels) if label != dataset.labels[n]}
-        self._relabel("Counted on site after a pause", changed)
-        good = sum(not labels[index].excluded for index in indices)
-        self._tell(Notice(f"{good} of the {len(indices)} strikes made in the pause now count."))
-
     def measure_noise(self) -> None:
-        self.mode, self._heard, self._listen_until = Mode.NOISE, [], time.monotonic() + LISTEN_S
+        self.mode = Mode.NOISE
+        self._listening.begin()
 
     def check_sensors(self) -> None:
         if sensors := self._session.setup.sensors:
@@ -201,10 +174,10 @@ class Procedure:
         if (bookmark := self._bookmark) != self._kept:
             bookmark.keep(self._session)
             self._kept = bookmark
-        if self.mode is Mode.NOISE and time.monotonic() >= self._listen_until:
-            self._end_quiet()
-        elif self.mode is Mode.NOISE_TAP and self._heard:
-            self._keep_noise(measure_noise((), self._heard, self._session.setup))
+        if self.mode in LISTENING:
+            self.mode = self._listening.advance(self.mode)
+            if self.mode not in LISTENING:
+                self._tell(Notice(self._listening.noise.text))
         elif self.mode is Mode.SENSOR_CHECK and not self._tapping.sensor:
             check = SensorCheck(tuple(self._tapping.responses), self.guide.coverage.done)
             when = f"After {check.after_strikes} strikes" if check.after_strikes else "At the start"
@@ -212,28 +185,6 @@ class Procedure:
             self.mode, self._checks = Mode.PAUSED, sensor_checks(self._session)
             found = self._checks.latest
             self._tell(Notice(sensor_summary(found), is_bad=any(each.fault for each in found)))
-
-    def _end_quiet(self) -> None:
-        source = self._source
-        if quiet := source.listen() if isinstance(source, Triggered) else self._heard:
-            self._keep_noise(measure_noise(quiet, (), self._session.setup))
-        else:
-            self.mode = Mode.NOISE_TAP
-
-    def _keep_noise(self, noise: Noise) -> None:
-        if noise.threshold:
-            is_ours = isinstance(self._source, Triggered)
-            how = "It is now in use." if is_ours else "Set it on the recorder."
-            noise = replace(noise, text=f"{noise.text} {how}")
-        self._session.keep(NOISE, type(self._source).__name__, noise)
-        self.mode = Mode.PAUSED
-        self._adopt(noise)
-        self._tell(Notice(noise.text))
-
-    def _adopt(self, noise: Noise) -> None:
-        self._noise = noise
-        if noise.threshold and isinstance(self._source, Triggered):
-            self._source.set_threshold(noise.threshold)
 
     # Status
 
@@ -259,7 +210,7 @@ class Procedure:
             self.guide.step,
             still_missing(coverage, self._checks),
             self._checks.latest,
-            self._noise.text,
+            self._listening.noise.text,
             settings,
             self._tapping.sensor if self._is_tapping else None,
             len(self._tapping.taps),

@@ -45,7 +45,9 @@ def prompt(status: Status, setup: Setup) -> Prompt:
         return Prompt(status.sensor.title, "tap gently beside this sensor", tap)
     coverage, step, is_paused = status.coverage, status.step, status.mode is not Mode.STRIKING
     if not coverage.plan:
-        headline, action = ("Paused", "press Start") if is_paused else ("Recording", "strike")
+        headline, action = (
+            ("Paused", "press Start") if is_paused else ("Recording", "strike when ready")
+        )
         return Prompt(headline, action, "with no plan, strikes stay unlabelled")
     if step is None:
         ahead = "now check the sensors" if status.missing else "safe to pack up"
@@ -66,7 +68,7 @@ def prompt(status: Status, setup: Setup) -> Prompt:
 
 def next_mode(status: Status) -> Mode:
     """What comes next in the order of the day. Any step may be left out."""
-    if status.coverage.is_begun:
+    if status.coverage.is_begun or status.mode is Mode.STRIKING:
         return Mode.SENSOR_CHECK if status.step is None and status.missing else Mode.STRIKING
     if status.findings:
         return Mode.SENSOR_CHECK if sensor_faults(status.findings) else Mode.STRIKING

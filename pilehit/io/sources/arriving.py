@@ -1,7 +1,8 @@
 """Files that are written once. Each waits until it is whole."""
 
+import re
 import time
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -24,6 +25,7 @@ PATIENCE_S = 5.0  # before the user is told of a file that does not read
 COPIED_S = 0.25  # files changed within this of each other were copied, and go by their names
 FILES_AT_ONCE = 16
 RESERVED_BYTES = 4096
+LAST_NUMBER = re.compile(r"(.*\D)(\d+)(\D*\.\w+)")
 
 
 @dataclass
@@ -43,7 +45,7 @@ class ArrivingFiles:
         """Take the files that are there now."""
         waiting = {name: each for name, each in self._waiting.items() if name in stamps}
         fresh = [name for name, stamp in stamps.items() if self._done.get(name) != stamp]
-        for name in [*waiting, *_in_order((n for n in fresh if n not in waiting), stamps)]:
+        for name in [*waiting, *_in_order([n for n in fresh if n not in waiting], stamps)]:
             if name not in waiting or waiting[name].stamp != stamps[name]:
                 waiting[name] = _Waiting(stamps[name], time.monotonic())
         self._waiting = waiting
@@ -117,10 +119,20 @@ def _delivery(strike: Strike, recording: Recording) -> Delivery:
     return strike if is_whole else Hits(strike.file, strike.hits, recording.started_at)
 
 
-def _in_order(names: Iterable[str], stamps: dict[str, Stamp]) -> list[str]:
+def _in_order(names: Sequence[str], stamps: dict[str, Stamp]) -> list[str]:
     runs: list[list[str]] = []
+    is_counted = _are_counted(names)  # which outweighs times, as copying changes those
     for name in sorted(names, key=lambda name: stamps[name][1]):
-        if not runs or stamps[name][1] - stamps[runs[-1][-1]][1] > COPIED_S:
+        if not runs or (not is_counted and stamps[name][1] - stamps[runs[-1][-1]][1] > COPIED_S):
             runs.append([])
         runs[-1].append(name)
     return [name for run in runs for name in sorted(run, key=lambda n: natural_order(Path(n)))]
+
+
+def _are_counted(names: Sequence[str]) -> bool:
+    """Whether the names differ only by a running number, with few left out."""
+    matches = [match for name in names if (match := LAST_NUMBER.fullmatch(name))]
+    if len(matches) < len(names) or len({match.group(1, 3) for match in matches}) != 1:
+        return False
+    numbers = [int(match[2]) for match in matches]
+    return max(numbers) - min(numbers) < 2 * len(numbers)

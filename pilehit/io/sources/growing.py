@@ -1,6 +1,7 @@
 """Files that an instrument keeps adding hits to."""
 
 import sqlite3
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -69,30 +70,57 @@ class DtaFile:
 
 
 class VallenPair:
+    """An open database does not notice a copy that takes its place, so that is looked out for."""
+
     has_ended = False
 
     def __init__(self, path: Path) -> None:
         self._path = path
         self._files: Any = None
+        self._hits_stamp = self._waveforms_stamp = 0
+        self._lost_waveforms = 0  # that have been looked for again
         self.acquisition: list[Acquisition] = []
 
     def poll(self) -> list[Delivery]:
         from pilehit.io.readers.vallen import SYMPTOMS, VallenFiles  # loads pandas
 
         try:
-            self._files = self._files or VallenFiles(self._path)
-            hits = self._files.poll()
+            if self._files and self._hits_stamp != (stamp := _changed_at(self._path)):
+                self._hits_stamp = stamp
+                with closing(VallenFiles(self._path)) as afresh:
+                    self._close_if_behind(afresh)
+            if not self._files:
+                self._waveforms_stamp = _changed_at(self._path.with_suffix(".tradb"))
+                self._files = VallenFiles(self._path)
+            if hits := self._files.poll():
+                return [Hits(self._path.name, hits, self._files.started_at)]
         except (*SYMPTOMS, UserError) as error:
             self.close()
             if isinstance(error, sqlite3.OperationalError) and "no such" in str(error):
                 return []  # its tables are still being made
             raise OSError(f"{self._path.name} cannot be read ({error})") from error
-        return [Hits(self._path.name, hits, self._files.started_at)] if hits else []
+        self._close_if_waveforms_came()
+        return []
+
+    def _close_if_behind(self, afresh: Any) -> None:
+        if afresh.last_row > self._files.last_row or afresh.started_at != self._files.started_at:
+            self.close()
+
+    def _close_if_waveforms_came(self) -> None:
+        lost, path = self._files.lost_waveforms, self._path.with_suffix(".tradb")
+        if lost > self._lost_waveforms and _changed_at(path) != self._waveforms_stamp:
+            self._lost_waveforms = lost
+            self.close()
 
     def close(self) -> None:
+        """The next poll begins again at the first hit."""
         if self._files:
             self._files.close()
         self._files = None
+
+
+def _changed_at(path: Path) -> int:
+    return path.stat().st_mtime_ns if path.exists() else 0
 
 
 def _acquisition(channel: int, given: ChannelSettings) -> Acquisition:

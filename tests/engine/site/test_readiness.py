@@ -40,11 +40,11 @@ def test_settings_are_held_against_the_pile_and_its_sensors():
 
 def test_the_threshold_is_twice_the_loudest_noise():
     quiet = [Hit(n, np.array([peak, -peak]), 1e5) for n, peak in ((1, 0.0005), (2, 0.002))]
-    noise = measure_noise(quiet, (), PAPER_SETUP)
+    noise = measure_noise(quiet, PAPER_SETUP)
     assert noise.text == "Noise reaches 46 dB on S2. Proposed threshold: 53 dB."
     assert noise.threshold == pytest.approx(0.004)
-    assert "0.4 % of range" in measure_noise(quiet, (), Setup()).text
-    assert measure_noise((), (), Setup()).threshold is None
+    assert "0.4 % of range" in measure_noise(quiet, Setup()).text
+    assert measure_noise((), Setup()).threshold is None
 
 
 def tapped(gains=(1,) * 6, channels=range(1, 7)):

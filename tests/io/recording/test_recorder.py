@@ -12,7 +12,7 @@ from pilehit.engine.labels import Label
 from pilehit.engine.signals.faults import is_clipped
 from pilehit.engine.site.guide import Outcome
 from pilehit.engine.strikes import Strike
-from pilehit.io.recording import assembling, procedure
+from pilehit.io.recording import assembling, listening
 from pilehit.io.recording.news import Mode, Saved
 from pilehit.io.recording.procedure import Procedure
 from pilehit.io.recording.prompts import packing_advice, prompt
@@ -170,7 +170,7 @@ def test_packing_up_waits_for_a_good_closing_sensor_check(session):
 
 
 def test_noise_is_measured_ahead_of_a_tap(session, tmp_path, monkeypatch):
-    monkeypatch.setattr(procedure, "LISTEN_S", 0.02)
+    monkeypatch.setattr(listening, "LISTEN_S", 0.02)
     with Live("folder", tmp_path, session, Mode.PAUSED) as live:
         live.ask(Procedure.measure_noise)
         live.until(lambda: prompt(live.status, session.setup).headline == "Tap")

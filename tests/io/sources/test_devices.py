@@ -3,7 +3,7 @@ import pytest
 
 from pilehit.engine.errors import UserError
 from pilehit.io import audio
-from pilehit.io.recording import procedure, recorder
+from pilehit.io.recording import listening, recorder
 from pilehit.io.recording.news import Mode, Notice
 from pilehit.io.recording.procedure import Procedure
 from pilehit.io.recording.summary import gaps
@@ -15,7 +15,7 @@ from tests.io.sources import rigs
 @pytest.fixture(autouse=True)
 def impatient(monkeypatch):
     monkeypatch.setattr(recorder, "RETRY_S", 0.05)
-    monkeypatch.setattr(procedure, "LISTEN_S", 0.05)
+    monkeypatch.setattr(listening, "LISTEN_S", 0.05)
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,7 @@ from pilehit.io.recording.summary import gaps
 from pilehit.io.sources import arriving
 from tests.dta_writer import DtaWriter, periodic, stop
 from tests.io.recording.live import STRIKES, Live, append, write_wav
+from tests.io.sources import rigs
 
 WRITER = DtaWriter()
 SLOW_COPY = """
@@ -100,6 +101,33 @@ def test_real_vallen_rows_are_taken_as_they_come(shared_data, session, tmp_path)
     assert contents(session.strikes) == contents(read_strikes(Recording(original)))
 
 
+@pytest.mark.skipif(os.name == "nt", reason="an open database cannot be replaced there")
+@pytest.mark.parametrize("put", [os.replace, shutil.copyfile])
+def test_vallen_files_that_are_replaced_by_longer_ones_are_read_on(put, session, tmp_path):
+    with Live("vallen", tmp_path / "test.pridb", session) as live:
+        for count in (1, 3):
+            (made := tmp_path / str(count)).mkdir()
+            with rigs.vallen(made) as instrument:
+                for strike in STRIKES[:count]:
+                    instrument.strike(strike)
+            for name in ("test.tradb", "test.pridb"):
+                put(made / name, tmp_path / name)
+            live.until_saved(count)
+    assert session.hit_counts.tolist() == [6, 6, 6]
+
+
+def test_vallen_waveforms_that_come_much_later_join_their_hits(session, tmp_path, monkeypatch):
+    monkeypatch.setattr("pilehit.io.readers.vallen.LONGEST_WAIT_S", 0.01)
+    with rigs.vallen(tmp_path) as instrument:
+        instrument.strike(STRIKES[0])
+    (tmp_path / "test.tradb").rename(tmp_path / "held back")
+    with Live("vallen", instrument.address, session) as live:
+        live.until_saved(1)
+        (tmp_path / "held back").rename(tmp_path / "test.tradb")
+        live.until(lambda: all(hit.samples.size for hit in session.strikes[0].hits))
+    assert session.hit_counts.tolist() == [6]
+
+
 def test_continuation_files_are_followed_and_other_tests_are_not(session, tmp_path):
     append(tmp_path / "other.DTA", WRITER.file(STRIKES[4:]))
     append(tmp_path / "test.DTA", WRITER.header() + WRITER.strike(STRIKES[0], 2))
@@ -143,13 +171,14 @@ def test_damage_is_told_once_and_what_came_before_is_kept(session, tmp_path):
     assert "test.DTA: damaged" in notice.text
 
 
-def test_a_locked_file_is_named_and_taken_when_it_opens(session, tmp_path, monkeypatch):
+@pytest.mark.parametrize("named", [["test.DTA"], []], ids=["on opening", "on reading"])
+def test_a_locked_file_is_named_and_taken_when_it_opens(named, session, tmp_path, monkeypatch):
     path, real_open = tmp_path / "test.DTA", Path.open
     append(path, WRITER.file(STRIKES[:1]))
 
     def as_on_windows(self, *arguments, **options):
         if self == path:
-            raise PermissionError(13, "Permission denied", str(path))
+            raise PermissionError(13, "Permission denied", *named)
         return real_open(self, *arguments, **options)
 
     monkeypatch.setattr(Path, "open", as_on_windows)
@@ -186,6 +215,14 @@ def test_files_go_by_time_or_if_copied_together_by_name(session):
         live.until_saved(4)
     assert session.files == ["z.wav", "hit2.wav", "hit10.wav", "z.wav"]
     assert not live.told(Notice)
+
+
+def test_a_running_number_outweighs_the_order_of_a_slow_copy(session, tmp_path):
+    for number, age_s in ((9, 20), (10, 30), (11, 10)):
+        write_wav(tmp_path / f"hit{number}.wav", STRIKES[number - 9], age_s)
+    with Live("folder", tmp_path, session) as live:
+        live.until_saved(3)
+    assert session.files == ["hit9.wav", "hit10.wav", "hit11.wav"]
 
 
 def test_a_wav_waits_while_its_writer_pauses(session, tmp_path):

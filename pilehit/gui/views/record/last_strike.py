@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from pilehit.engine.locating.results import COVERAGE
 from pilehit.gui.views.record.live import Picture
-from pilehit.gui.widgets.basics import column, text_label
+from pilehit.gui.widgets.basics import clipped_label, column, text_label
 from pilehit.gui.widgets.coordinates import in_words, position_of
 from pilehit.gui.widgets.pile import PileDrawing, Prediction
 from pilehit.gui.widgets.waveforms import Waveforms
@@ -23,18 +23,19 @@ class LastStrike(QWidget):
         super().__init__()
         self.index: int | None = None
         self.pile, self.waveforms = PileDrawing(), Waveforms()
-        self.located = text_label(wrap=True)
-        self.located.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.located.setMinimumHeight(64)  # so that the pile stays still as the text changes
+        self.located, self.remark = clipped_label(role="heading"), text_label(wrap=True)
+        self.remark.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.remark.setMinimumHeight(48)  # so that the pile stays still as the text changes
         self.predictions: deque[Prediction] = deque(maxlen=SHOWN_PREDICTIONS)
         self.waveforms.show_lanes([], "Each strike’s waveforms appear here.")
-        self.setLayout(column((self.pile, 1), self.located))
+        self.setLayout(column((self.pile, 1), self.located, self.remark))
         self.setMinimumWidth(200)
         self.setMaximumWidth(340)
 
     def invite_clicks(self, is_practice: bool) -> None:
         self.pile.offers_places = is_practice
-        self.located.setText(CLICK if is_practice else "")
+        self.located.clear()
+        self.remark.setText(CLICK if is_practice else "")
 
     def show_picture(self, picture: Picture) -> None:
         self.index = picture.index
@@ -46,7 +47,8 @@ class LastStrike(QWidget):
             self.predictions.append(Prediction(picture.index, *positions))
             self.pile.show_predictions(list(self.predictions))
             middle, low, high = (in_words(found.axes, values) for values in rows)
-            lines = f"Located at {middle}", f"{COVERAGE:.0%}: {low} to {high}", found.warnings[0]
-            self.located.setText("\n".join(lines).strip())
+            self.located.setText(f"Located at {middle}")
+            self.remark.setText(f"{COVERAGE:.0%} sure: {low} to {high}\n{found.warnings[0]}")
         elif picture.problem or self.predictions:
-            self.located.setText(f"Not located. {picture.problem}")
+            self.located.setText("Not located")
+            self.remark.setText(picture.problem)

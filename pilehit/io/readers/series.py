@@ -1,0 +1,35 @@
+"""Hits from files in a row, grouped into strikes. Files on one clock may share a strike."""
+
+from collections.abc import Sequence
+
+from pilehit.engine.grouping import Group, Grouper
+from pilehit.engine.strikes import Hit, Strike
+from pilehit.io.readers.formats import series_of
+from pilehit.io.readers.recording import Record
+
+
+class Series:
+    def __init__(self, settle_s: float) -> None:
+        self._grouper = Grouper(settle_s)
+        self._clock: tuple[str, float | None] = ("", None)
+        self._files: dict[tuple[int, float | None], str] = {}  # of the hits that wait
+
+    def add(self, hits: Sequence[Hit], file: str, started_at: float | None) -> list[Record]:
+        """Gives the strikes that are over. `started_at` is the zero of the file's clock."""
+        ended = []
+        if (clock := (series_of(file), started_at)) != self._clock:
+            ended = self.flush()
+            self._clock, self._grouper = clock, Grouper(self._grouper.settle_s)
+        self._files.update({(hit.channel, hit.crossing_s): file for hit in hits})
+        self._grouper.add(hits)
+        return [*ended, *map(self._record, self._grouper.settled(hits[-1].crossing_s or 0))]
+
+    def flush(self) -> list[Record]:
+        return [*map(self._record, self._grouper.flush())]
+
+    def _record(self, group: Group) -> Record:
+        file, *others = [self._files.pop((hit.channel, hit.crossing_s), "") for hit in group.hits]
+        started_at, time_s = self._clock[1], group.hits[0].crossing_s or 0
+        recorded_at = None if started_at is None else started_at + time_s
+        strike = Strike(group.hits, file, recorded_at=recorded_at)
+        return Record(strike, other_files=frozenset(others) - {file}, is_late=group.is_late)

@@ -1,0 +1,40 @@
+"""Puts a session's strikes before the guide: as they come, or after a pause."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pilehit.engine.labels import Label
+from pilehit.engine.site.guide import Guide, Verdict
+from pilehit.engine.strikes import Strike
+from pilehit.io.session import Session
+
+
+def judge(session: Session, guide: Guide, strike: Strike, is_backlog: bool) -> Verdict:
+    last = None if guide.step is None else next(guide.history.planned(), None)
+    return guide.judge(strike, since_s(session, last, strike), is_backlog)
+
+
+def judge_afterwards(
+    session: Session, indices: Sequence[int], step: int | None
+) -> dict[int, Label]:
+    """The labels that saved strikes would have got, had the test been running from `step`."""
+    dataset = session.dataset()
+    labels = list(dataset.labels[: indices[0]])
+    guide = Guide(lambda: replace(dataset, labels=tuple(labels)))
+    guide.go_to(step)
+    for index in indices:
+        labels += dataset.labels[len(labels) : index]
+        verdict = judge(session, guide, dataset.strikes[index], is_backlog=True)
+        labels.append(verdict.label)
+        for earlier, label in verdict.relabelled.items():
+            labels[earlier] = label
+    return {index: label for index, label in enumerate(labels) if label != dataset.labels[index]}
+
+
+def since_s(session: Session, index: int | None, strike: Strike) -> float:
+    """The time from a saved strike to another, by the instrument's clock where it has one."""
+    crossing_s = strike.hits[0].crossing_s if strike.hits else None
+    if index is None or index < 0 or crossing_s is None or session.files[index] != strike.file:
+        return math.inf
+    return abs(crossing_s - float(session.times_s[index])) or math.inf
