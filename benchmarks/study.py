@@ -48,8 +48,8 @@ def main(path):
         shutil.copyfile(sys.argv[1], path)
     else:
         finish(write_demo(path))
-    theme.apply(theme.LIGHT)
     panel = ComparePanel(Document(Session.open(path, writable=True)))
+    theme.apply(theme.LIGHT, panel)
     panel.resize(1350, 600)
     panel.show()
     QTest.qWait(300)

@@ -44,7 +44,7 @@ def test_json_has_every_run_and_finds_the_better_sensors(cli, session):
         (g, t) for g in groups for t in PAPER_TRAINERS
     ]
     assert all(run.keys() >= METRICS.keys() and run["mape"] is None for run in runs)
-    assert {run["verdict"] for run in runs if run["group"] != "clean"} == {"steadily worse"}
+    assert {run["verdict"] for run in runs if run["group"] != "clean"} == {"clearly worse"}
     assert min(run["mae"] for run in runs) < 3
     mse, mae = np.array([[run["mse"], run["mae"]] for run in runs]).T
     assert study["sensitivity"]["mse"] == pytest.approx(mse.std(ddof=1) / mse.mean())

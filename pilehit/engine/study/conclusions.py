@@ -1,12 +1,13 @@
 """A study in words and tables, for the window, the command line and the report alike."""
 
 import math
-from collections.abc import Iterable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from pilehit.engine.advice import FOR_COMPARING
+from pilehit.engine.arrays import Floats
 from pilehit.engine.metrics import METRICS, correlation_strength, format_score
 from pilehit.engine.setup import ALL_SENSORS
 from pilehit.engine.study.results import Result, Study
@@ -18,11 +19,13 @@ from pilehit.engine.study.statistics import (
 )
 from pilehit.engine.trainers import TRAINERS
 
-BEST, WITHIN_CHANCE, WORSE, UNTESTED = "best", "within chance", "steadily worse", "untested"
+BEST, WITHIN_CHANCE, WORSE, UNTESTED = "best", "within chance", "clearly worse", "untested"
 METRICS_CAPTION = (
-    "Each metric's sensitivity (CV), and its correlation with the others over the results. "
+    "How much each metric varies over the results (its sensitivity, CV), and its correlation with "
+    "the others. "
     "MAPE and SMAPE leave out zeros."
 )
+CAUTION = "“Within chance” means that the data cannot tell, not that results are equal."
 METHODS = {
     "paper": "Scored on a random 15% of the hits, as in the paper. The same points are also "
     "trained on, so the error at new places may be larger.",
@@ -35,20 +38,20 @@ class Place(NamedTuple):
     verdict: str  # against the best
 
 
-def ranking(study: Study, results: Iterable[Result] | None = None) -> list[Place]:
-    """All results, or these, from the lowest mean MSE."""
-    best, *others = sorted(study.results if results is None else results, key=_mse)
-    return [Place(best, BEST), *(Place(each, _verdict(study, each, best)) for each in others)]
+def ranking(study: Study) -> list[Place]:
+    """From the lowest mean MSE."""
+    best, *others = sorted(study.results, key=_mse)
+    judge = partial(_verdict, study, best=best.split_mse, rivals=len(study.results))
+    return [Place(best, BEST), *(Place(each, judge(each.split_mse)) for each in others)]
 
 
 def findings(study: Study) -> list[str]:
     """Which trainer and which sensors to prefer."""
-    best = ranking(study)[0].result
-    return [_trainer_finding(study, best), _placement_finding(study, best)]
+    return [_trainer_finding(study), _placement_finding(study)]
 
 
 def method(study: Study) -> str:
-    return " ".join([METHODS[study.options.preset], *study.notes])
+    return " ".join([METHODS[study.options.preset], *study.notes, CAUTION])
 
 
 def ranking_table(study: Study) -> list[list[str]]:
@@ -102,42 +105,48 @@ def _mse(result: Result) -> float:
     return float(np.nan_to_num(result.means["mse"], nan=math.inf))
 
 
-def _verdict(study: Study, result: Result, best: Result) -> str:
-    if len(best.split_mse) < 2:
+def _verdict(study: Study, split_mse: Floats, best: Floats, rivals: int) -> str:
+    if len(best) < 2:
         return UNTESTED
-    worse = is_clearly_worse(result.split_mse, best.split_mse, study.held_share)
-    return WORSE if worse else WITHIN_CHANCE
+    return WORSE if is_clearly_worse(split_mse, best, study.held_share, rivals) else WITHIN_CHANCE
 
 
-def _trainer_finding(study: Study, best: Result) -> str:
-    _, *others = ranking(study, (r for r in study.results if r.group == best.group))
+def _trainer_finding(study: Study) -> str:
+    (best, _), *others = ranking(study)
+    verdicts = {result.trainer: verdict for result, verdict in others if result.group == best.group}
     miss = f"{format_score(best.means['mae'], 3)} {study.unit}"
     text = f"Lowest error: {TRAINERS[best.trainer].title} ({best.name}), mean miss {miss}."
     if len(best.split_mse) < 2:
         return f"{text} One repeat cannot tell a real difference from chance."
-    if close := [result.trainer for result, verdict in others if verdict == WITHIN_CHANCE]:
+    if close := [trainer for trainer, verdict in verdicts.items() if verdict == WITHIN_CHANCE]:
         return f"{text} Within chance of it: {', '.join(close)}."
-    return text + " Every other trainer is clearly worse there." * bool(others)
+    return text + " Every other trainer is clearly worse there." * bool(verdicts)
 
 
-def _placement_finding(study: Study, best: Result) -> str:
-    """Groups are compared under the best trainer, as the paper does."""
-    by_group = {r.group: r for r in study.results if r.trainer == best.trainer}
-    together = by_group.pop(ALL_SENSORS, None)
-    if len(by_group) < 2:
+def _placement_finding(study: Study) -> str:
+    """Over all trainers, as one that was picked for winning would favour the group it won on."""
+    by_group: dict[str, list[Floats]] = {}
+    for result in study.results:
+        by_group.setdefault(result.group, []).append(result.split_mse)
+    errors = {group: np.median(splits, axis=0) for group, splits in by_group.items()}
+    ranked = sorted(errors, key=lambda group: errors[group].mean())
+    if len(placements := [group for group in ranked if group != ALL_SENSORS]) < 2:
         return "To compare sensor placements, put the sensors into two or more groups."
-    (first, _), *others = ranking(study, by_group.values())
-    (second, verdict), unit = others[0], METRICS["mse"].unit(study.unit)
-    figures = f"MSE {format_score(_mse(first))} against {format_score(_mse(second))} {unit}"
-    if verdict == UNTESTED:
-        return f"Sensors: “{first.group}” leads “{second.group}” ({figures})."
-    if close := [f"“{result.group}”" for result, verdict in others if verdict == WITHIN_CHANCE]:
-        text = f"Sensors: “{first.group}” leads, but within chance of {', '.join(close)}"
-        text += f" ({figures})."
+
+    def verdict(group: str, best: str) -> str:
+        return _verdict(study, errors[group], errors[best], len(errors))
+
+    first, second, *_ = placements
+    figures = " against ".join(format_score(errors[group].mean(), 3) for group in (first, second))
+    figures = f"(MSE {figures} {METRICS['mse'].unit(study.unit)}, over all trainers)"
+    if verdict(second, first) == UNTESTED:
+        return f"Sensors: “{first}” leads “{second}” {figures}."
+    if close := [f"“{group}”" for group in placements[1:] if verdict(group, first) != WORSE]:
+        text = f"Sensors: “{first}” leads, but within chance of {', '.join(close)} {figures}."
     else:
-        text = f"Sensors: prefer “{first.group}” to “{second.group}” ({figures})."
-    if together is None:
+        text = f"Sensors: prefer “{first}” to “{second}” {figures}."
+    if ALL_SENSORS not in errors:
         return text
-    (leader, _), (_, verdict) = ranking(study, (first, together))
-    gain = "clearly better" if leader is together else "clearly worse"
-    return f"{text} All sensors together do {gain if verdict == WORSE else 'about as well'}."
+    if verdict(first, ALL_SENSORS) == WORSE:
+        return f"{text} All sensors together are clearly better."
+    return f"{text} All sensors together are {verdict(ALL_SENSORS, first)}."

@@ -15,7 +15,7 @@ from pilehit.engine.trainers.training import Settings
 
 # The keys are also those of the locators that a run can become.
 STUDY_PRESETS = {
-    "paper": "The paper's: one hit parameter",
+    "paper": "One hit parameter (the paper)",
     "plain": "pilehit's own inputs",
 }
 

@@ -12,22 +12,26 @@ SEVEN_METRICS = ("r", "r2", "mse", "rmse", "mae", "mape_nonzero", "smape_nonzero
 SIGNIFICANCE = 0.05
 
 
-def is_clearly_worse(errors: Floats, best: Floats, held_share: float) -> bool:
+def is_clearly_worse(errors: Floats, best: Floats, held_share: float, rivals: int) -> bool:
     """Compares errors on the same two or more splits, as ratios, so that no one split decides.
 
     Splits share most of their training rows, so more of them add less evidence than a plain
-    t-test would believe. This is Nadeau and Bengio's (2003) corrected test, two-sided.
+    t-test would believe. This is Nadeau and Bengio's (2003) corrected test, two-sided. The best
+    was picked from the `rivals` after the fact, so all their pairs share the level (Bonferroni).
     """
     differences = np.log(errors + 1e-300) - np.log(best + 1e-300)
     count, mean = len(differences), differences.mean()
     if not mean > 1e-6:
         return False
     deviation = differences.std(ddof=1) * math.sqrt(1 / count + held_share / (1 - held_share))
-    # As an angle, atan(t / √degrees), Student's t has a density that needs no scipy to load.
-    angles = np.linspace(0, math.pi / 2, 4000)
-    density = np.cos(angles) ** (count - 2)
-    tail = density[angles >= math.atan2(mean, deviation * math.sqrt(count - 1))]
-    return bool(tail.sum() / density.sum() < SIGNIFICANCE)
+    angle = math.atan2(mean, deviation * math.sqrt(count - 1))
+    return _tail(angle, count - 1) / _tail(0, count - 1) < SIGNIFICANCE / math.comb(rivals, 2)
+
+
+def _tail(angle: float, degrees: int) -> float:
+    """As an angle, atan(t / √degrees), Student's t has a density that needs no scipy to load."""
+    angles = np.linspace(angle, math.pi / 2, 500)
+    return float(np.trapezoid(np.cos(angles) ** (degrees - 1), angles))
 
 
 def sensitivity(results: Sequence[Scores]) -> Scores:

@@ -13,7 +13,7 @@ from pilehit.gui.document import Document, Topic
 from pilehit.gui.view import View
 from pilehit.gui.views.compare_results import StudyResults
 from pilehit.gui.widgets.adviser import AdviserDialog
-from pilehit.gui.widgets.basics import GAP, EmptyState, button, column, row, text_label
+from pilehit.gui.widgets.basics import EmptyState, button, column, row, text_label
 from pilehit.gui.workers import Worker, call
 from pilehit.io import studying
 from pilehit.io.locating import train_locator
@@ -24,6 +24,7 @@ READY = (
     "Which trainer and which sensors work best?",
     "Press Compare to train every trainer on every sensor group, several times over.",
 )
+RUNNING = ("Comparing…", "The strikes are measured first. Results then appear as they arrive.")
 UNLABELLED = (
     "Nothing to compare yet",
     "First give the strikes their positions, in the Label tab.",
@@ -43,16 +44,16 @@ class ComparePanel(View):
         self._redraw.timeout.connect(self._show_arrived)
         self._build_controls()
         self.stale = text_label(
-            "The labels have changed since this study. Compare again.", "warning"
+            "The labels have changed since this comparison. Compare again.", "warning"
         )
         self.empty, self.results = EmptyState(*READY), StudyResults()
         self.results.locator_requested.connect(self._train_locator)
         self.pages = QStackedWidget()
         self.pages.addWidget(self.empty)
         self.pages.addWidget(self.results)
-        choices = self.preset, self.parameter, self.repeats, self.all_trainers
-        controls = row(self.start_button, self.cancel_button, *choices, None, self.adviser_button)
-        self.setLayout(column(controls, self.stale, self.pages, margin=GAP))
+        choices = text_label("Inputs"), self.preset, self.parameter, self.repeats, self.all_trainers
+        controls = row(self.start_button, *choices, None, self.cancel_button, self.adviser_button)
+        self.setLayout(column(controls, self.stale, self.pages))
 
     def _build_controls(self) -> None:
         self.start_button = button("Compare", self.start, primary=True)
@@ -68,7 +69,8 @@ class ComparePanel(View):
         self.preset.currentIndexChanged.connect(self._show_state)
         self.parameter = QComboBox()
         self.parameter.setAccessibleName("Hit parameter")
-        self.parameter.addItem("The one that tracks position best", "")
+        self.parameter.setToolTip("The best is the one that tracks position most closely.")
+        self.parameter.addItem("Best parameter", "")
         for parameter in MEASURED:
             self.parameter.addItem(parameter.title, parameter.name)
         self.repeats = QSpinBox(minimum=1, prefix="Repeats: ")
@@ -146,10 +148,11 @@ class ComparePanel(View):
     def _show_state(self) -> None:
         session, is_running = self.document.session, self._worker is not None
         has_positions = any(label.position for label in session.labels)
-        self.empty.say(*(READY if has_positions else UNLABELLED))
+        self.empty.say(*(RUNNING if is_running else READY if has_positions else UNLABELLED))
         self.start_button.setEnabled(has_positions and not is_running)
+        self.adviser_button.setVisible(not is_running)
         self.cancel_button.setVisible(is_running)
-        self.parameter.setEnabled(self.preset.currentData() == "paper")
+        self.parameter.setVisible(self.preset.currentData() == "paper")
         self.results.use_button.setEnabled(session.writable and not is_running)
         self.stale.setVisible(
             bool(self._entry and not is_running and session.is_stale(self._entry))

@@ -1,22 +1,29 @@
-"""The study's plots. They need no session, so the report draws them too."""
+"""The study's plots."""
+
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import pyqtgraph as pg
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QGridLayout, QScrollArea
 
 from pilehit.engine.advice import FOR_COMPARING
-from pilehit.engine.metrics import METRICS, correlation_strength, format_score
-from pilehit.engine.positions import Axis
+from pilehit.engine.metrics import METRICS, format_score
 from pilehit.engine.study.results import Result, Study
 from pilehit.engine.study.statistics import SEVEN_METRICS, sensitivity
 from pilehit.engine.trainers import TRAINERS
+from pilehit.gui.widgets.basics import holding
 from pilehit.gui.widgets.metric_table import marked
 from pilehit.gui.widgets.plot import Plot
+
+PLOTS_ACROSS = 3
 
 
 class MetricChart(Plot):
     """One metric for every trainer and group, with its spread over the repeats."""
 
-    def show_study(self, study: Study, key: str = FOR_COMPARING.metrics[0]) -> None:
+    def show_study(self, study: Study, key: str) -> None:
         self.clear()
         trainers = study.options.trainers
         groups = list(dict.fromkeys(result.group for result in study.results))
@@ -43,24 +50,60 @@ class MetricChart(Plot):
 class RunRegression(Plot):
     """Predicted against actual, for the rows that one run held out."""
 
-    def show_run(self, study: Study, result: Result, repeat: int = 0) -> None:
+    def show_run(self, study: Study, result: Result, repeat: int) -> None:
         self.clear()
         actual, predicted = result.actual[repeat], result.predicted[repeat]
         for series, axis in enumerate(study.axes):
             name = axis.name if len(study.axes) > 1 else ""
-            self.dots(actual[:, series], predicted[:, series], series, name)
+            self.dots(actual[:, series], predicted[:, series], series, name).setSize(6)
         ends = np.array([actual.min(), actual.max()])
-        self.line(ends, ends, series=-1, name="Perfect", dashed=True)
+        self.line(ends, ends, series=-1, dashed=True)
         if len(study.axes) == 1 and ends[1] > ends[0]:
             fit = np.polynomial.Polynomial.fit(actual[:, 0], predicted[:, 0], 1)
-            self.line(ends, fit(ends), series=1, name="Fit")
-        r = result.scores["r"][repeat]
-        title = (
-            f"{TRAINERS[result.trainer].title}: R {format_score(r, 3)}, {correlation_strength(r)}"
-        )
-        what = (study.axes[0] if len(study.axes) == 1 else Axis("position", study.unit)).title
-        self.set_titles(f"Actual {what.lower()}", f"Predicted {what.lower()}", title)
-        self.show_all()
+            self.line(ends, fit(ends), series=1)
+        title = f"{result.trainer}: R {format_score(result.scores['r'][repeat], 3)}"
+        self.set_titles(f"Actual ({study.unit})", f"Predicted ({study.unit})", title)
+        self.setToolTip(TRAINERS[result.trainer].title)
+
+
+class Regressions(QScrollArea):
+    """Every trainer's run on one group, side by side and to the same scale."""
+
+    def __init__(self) -> None:
+        super().__init__(widgetResizable=True)
+        self.setFrameShape(QScrollArea.Shape.NoFrame)
+        self.plots: list[RunRegression] = []
+        self._grid = QGridLayout(spacing=2)
+        self._grid.setContentsMargins(0, 0, 0, 0)
+        self.setWidget(holding(self._grid))
+        self._undrawn: list[Callable[[], None]] = []
+        # One at a time, as all at once would stall the window.
+        self._pace = QTimer(self, interval=10)
+        self._pace.timeout.connect(self._draw_next)
+
+    def show_group(self, study: Study, group: str, repeat: int) -> None:
+        results = [result for result in study.results if result.group == group]
+        values = np.array([(result.actual[repeat], result.predicted[repeat]) for result in results])
+        span = np.nanmin(values), np.nanmax(values)
+
+        def draw(place: int) -> None:
+            if place == len(self.plots):
+                self.plots.append(RunRegression())
+                self.plots[place].setMinimumHeight(150)
+                self._grid.addWidget(self.plots[place], *divmod(place, PLOTS_ACROSS))
+            self.plots[place].show_run(study, results[place], repeat)
+            self.plots[place].setYRange(*span)
+            self.plots[place].show()
+
+        for plot in self.plots[len(results) :]:
+            plot.hide()
+        self._undrawn = [partial(draw, place) for place in range(len(results))]
+        self._pace.start()
+
+    def _draw_next(self) -> None:
+        self._undrawn.pop(0)()
+        if not self._undrawn:
+            self._pace.stop()
 
 
 class SensitivityChart(Plot):

@@ -47,7 +47,7 @@ class AdviserDialog(QDialog):
         halves.setStretch(0, 1)
         halves.setStretch(1, 1)
         self.setLayout(column(halves, row(None, button("Close", self.accept)), margin=14))
-        self.resize(840, 440)
+        dialogs.fit(self, 840, 440)
         QShortcut(QKeySequence.StandardKey.Paste, self).activated.connect(self.paste)
         self.finished.connect(self.workers.stop)
         self._advise()

@@ -39,17 +39,28 @@ def test_the_papers_rows_give_its_weakest_correlation():
     assert matrix["r"]["mse"] < 0
 
 
+@pytest.mark.parametrize(("rivals", "pairs"), [(2, 1), (18, 153)])
 @pytest.mark.parametrize("count", [2, 5, 10, 100])
-def test_the_verdict_turns_at_the_corrected_critical_value(count):
+def test_the_verdict_turns_at_the_corrected_critical_value(count, rivals, pairs):
     noise = np.random.default_rng(0).normal(size=count)
-    noise = 0.1 * (noise - noise.mean()) / noise.std(ddof=1)
-    critical = stdtrit(count - 1, 0.975) * 0.1 * np.sqrt(1 / count + 0.2 / 0.8)
+    noise = 0.01 * (noise - noise.mean()) / noise.std(ddof=1)
+    critical = stdtrit(count - 1, 1 - 0.025 / pairs) * 0.01 * np.sqrt(1 / count + 0.2 / 0.8)
     best = np.linspace(1, 50, count)
-    verdicts = [
-        is_clearly_worse(best * np.exp(noise + s * critical), best, 0.2) for s in (0.98, 1.02, -2)
-    ]
-    assert verdicts == [False, True, False]
+    errors = [best * np.exp(noise + share * critical) for share in (0.99, 1.01, -2)]
+    assert [is_clearly_worse(each, best, 0.2, rivals) for each in errors] == [False, True, False]
+
+
+def test_few_studies_of_equal_rivals_find_any_difference():
+    """A rival's splits share its luck with the data, as much as their overlap implies."""
+    random = np.random.default_rng(0)
+    misled = 0
+    for _ in range(200):
+        luck = random.normal(size=(18, 1)) * np.sqrt(0.15 / 0.85)
+        errors = np.exp(luck + random.normal(size=(18, 10)))
+        best = errors[np.log(errors).mean(axis=1).argmin()]
+        misled += any(is_clearly_worse(each, best, 0.15, 18) for each in errors)
+    assert misled <= 10
 
 
 def test_equal_errors_are_within_chance():
-    assert not is_clearly_worse(np.zeros(5), np.zeros(5), 0.2)
+    assert not is_clearly_worse(np.zeros(5), np.zeros(5), 0.2, 2)

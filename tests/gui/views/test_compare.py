@@ -58,16 +58,19 @@ def test_a_kept_study_returns_with_its_charts_and_goes_stale(
     panel = open_panel(small_session)
     results = panel.results
     assert (panel.preset.currentData(), panel.repeats.value()) == ("plain", 1)
-    for key in range(results.metric_choice.count()):
-        results.metric_choice.setCurrentIndex(key)
-    for tab in range(results.tabs.count()):
-        qtbot.mouseClick(
-            results.tabs.tabBar(), LEFT, pos=results.tabs.tabBar().tabRect(tab).center()
-        )
-    assert [len(dots.data) for dots in results.chart.listDataItems()] == [6, 6, 6]
-    assert len(results.regression.listDataItems()[0].data) == 10
-    assert "★" in results.scores.table.model().index(2, 0).data()
-    assert results.matrix.model().index(0, 2).data() == "1.000"
+    pages, bar = results.tabs.built, results.tabs.tabBar()
+    for key in range(pages["Charts"].metric.count()):
+        pages["Charts"].metric.setCurrentIndex(key)
+    for tab in range(bar.count()):
+        qtbot.mouseClick(bar, LEFT, pos=bar.tabRect(tab).center())
+    assert [len(dots.data) for dots in pages["Charts"].chart.listDataItems()] == [6, 6, 6]
+    plots = pages["Regression"].regressions.plots
+    qtbot.waitUntil(lambda: len(plots) == 6)
+    shown = [each for each in results.study.results if each.group == results.selected.group]
+    for plot, result in zip(plots, shown, strict=True):
+        assert plot.listDataItems()[0].data["y"] == pytest.approx(result.predicted[0, :, 0])
+    assert "★" in pages["All metrics"].scores.table.model().index(2, 0).data()
+    assert pages["Correlations"].matrix.model().index(0, 2).data() == "1.000"
     qtbot.mouseClick(panel.adviser_button, LEFT)
     adviser = panel.findChild(AdviserDialog)
     assert "10 rows, with 2 zeros" in adviser.source.text()
@@ -86,7 +89,7 @@ def test_results_fill_in_and_cancelling_keeps_nothing(qtbot, open_panel, small_s
     qtbot.mouseClick(panel.cancel_button, LEFT)
     settle()
     assert panel.empty.isVisible()
-    assert panel.start_button.isEnabled()
+    assert panel.start_button.isVisible()
     assert panel.document.session.entries("study") == []
     assert multiprocessing.active_children() == []
 

@@ -1,0 +1,93 @@
+"""The pages beside a study's ranking. Each shows the study, or the selected run of it."""
+
+from PySide6.QtWidgets import QComboBox, QWidget
+
+from pilehit.engine.advice import FOR_COMPARING
+from pilehit.engine.metrics import METRICS
+from pilehit.engine.study import conclusions
+from pilehit.engine.study.results import Result, Study
+from pilehit.gui.views.compare_plots import MetricChart, Regressions, SensitivityChart
+from pilehit.gui.widgets.basics import clipped_label, column, row, text_label
+from pilehit.gui.widgets.metric_table import MetricTable, marked
+from pilehit.gui.widgets.table import Table
+
+
+class Page(QWidget):
+    def show_run(self, study: Study, result: Result, repeat: int) -> None:
+        raise NotImplementedError
+
+
+class ChartPage(Page):
+    def __init__(self) -> None:
+        super().__init__()
+        self.chart, self.metric = MetricChart(), QComboBox()
+        self.metric.setAccessibleName("Metric")
+        for key in METRICS:
+            self.metric.addItem(marked(key, "", FOR_COMPARING), key)
+        self.metric.setCurrentIndex(self.metric.findData(FOR_COMPARING.metrics[0]))
+        self.metric.currentIndexChanged.connect(self._draw)
+        self.meaning = clipped_label(role="muted")
+        self.setLayout(column(row(self.metric, (self.meaning, 1)), self.chart))
+
+    def show_run(self, study: Study, result: Result, repeat: int) -> None:
+        self._study = study
+        self._draw()
+
+    def _draw(self) -> None:
+        self.meaning.setText(METRICS[self.metric.currentData()].meaning)
+        self.chart.show_study(self._study, self.metric.currentData())
+
+
+class RegressionPage(Page):
+    def __init__(self) -> None:
+        super().__init__()
+        self.caption, self.regressions = clipped_label(role="muted"), Regressions()
+        self.setLayout(column(self.caption, self.regressions))
+
+    def show_run(self, study: Study, result: Result, repeat: int) -> None:
+        self.caption.setText(
+            f"Group “{result.group}”, repeat {repeat + 1}. Exact predictions lie on the dashes."
+        )
+        self.regressions.show_group(study, result.group, repeat)
+
+
+class ScoresPage(Page):
+    def __init__(self) -> None:
+        super().__init__()
+        self.scores = MetricTable()
+        self.setLayout(column(self.scores, None))
+
+    def show_run(self, study: Study, result: Result, repeat: int) -> None:
+        one = {key: values[repeat] for key, values in result.scores.items()}
+        both = {f"{result.name}, mean": result.means, f"Repeat {repeat + 1}": one}
+        self.scores.show_advised(both, study.unit, FOR_COMPARING)
+
+
+class SensitivityPage(Page):
+    def __init__(self) -> None:
+        super().__init__()
+        self.chart = SensitivityChart()
+        self.setLayout(column(self.chart))
+
+    def show_run(self, study: Study, result: Result, repeat: int) -> None:
+        self.chart.show_study(study)
+
+
+class CorrelationsPage(Page):
+    def __init__(self) -> None:
+        super().__init__()
+        self.matrix = Table("metric correlations")
+        self.setLayout(column(text_label(conclusions.METRICS_CAPTION, wrap=True), self.matrix))
+
+    def show_run(self, study: Study, result: Result, repeat: int) -> None:
+        header, *rows = conclusions.metrics_table(study)
+        self.matrix.show_rows(header, rows)
+
+
+PAGES: dict[str, type[Page]] = {
+    "Charts": ChartPage,
+    "Regression": RegressionPage,
+    "All metrics": ScoresPage,
+    "Sensitivity": SensitivityPage,
+    "Correlations": CorrelationsPage,
+}
