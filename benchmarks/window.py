@@ -38,7 +38,7 @@ STARTS = 5
 LONG_STRIKES, LONG_SAMPLES = 8, 1_000_000
 MANY_HITS, SHORT_SAMPLES = 100_000, 256
 FRAME_MS, STALL_MS, START_RATIO = 16, 50, 1.3
-LAPTOP_ROOM = (1366, 690)  # a maximised window, under its title and above the task bar
+LAPTOP_ROOM = (960, 470)  # 1920 × 1080 at 200%, under the window's title and above the task bar
 
 BARE = """
 import os, pyqtgraph

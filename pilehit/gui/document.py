@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from enum import Flag, auto
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import QObject, Signal
 
@@ -13,6 +13,9 @@ from pilehit.engine.jobs import Job, Progress, T
 from pilehit.gui.history import History, Step, carried_over
 from pilehit.gui.workers import Worker, Workers, call
 from pilehit.io.session import Session
+
+if TYPE_CHECKING:
+    from pilehit.gui.answers import Answers
 
 MANY_LABELS = 300  # an edit of more is saved beside the window
 KINDS_WITH_A_CHOICE = ("locator", "diagnoser")
@@ -48,6 +51,7 @@ class Document(QObject):
         self.is_closing = False
         self.selection: tuple[int, ...] = (0,) if session.labels else ()
         self.corrected: list[int] = []  # a strike for each change of an arrival, in order
+        self.answers: Answers | None = None  # where the strikes were last located
         self.workers = Workers(self)
         self.workers.polled.connect(self.sync)
         self._seen = self._state()

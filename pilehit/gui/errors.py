@@ -31,7 +31,7 @@ def show_unexpected(error: BaseException, parent: QWidget) -> None:
     version = f"pilehit {__version__} {platform.platform()}"
     with suppress(OSError), (own_folder() / "errors.log").open("a", encoding="utf-8") as log:
         log.write(f"{datetime.now():%Y-%m-%d %H:%M:%S} {version}\n{details}\n")
-        text += f"\n\nIf it happens again, send this file to whoever looks after it:\n{log.name}"
+        text += f"\n\nIf it happens again, send this file to whoever maintains pilehit:\n{log.name}"
     if not parent.findChild(QMessageBox, "fault"):
         box = QMessageBox(QMessageBox.Icon.Warning, "pilehit", text, parent=parent)
         box.setObjectName("fault")

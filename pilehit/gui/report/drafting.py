@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject, Signal
 
 from pilehit.engine.jobs import Job, T
 from pilehit.engine.setup import Setup
+from pilehit.gui.answers import answer
 from pilehit.gui.document import Document, Topic
 from pilehit.gui.report.pages import Pages, paginate
 from pilehit.gui.report.pictures import as_png, draw
@@ -39,7 +40,8 @@ class Draft(QObject):
             self._continue(replace(report, setup=session.setup))
         else:
             self._report, self.pictures = None, {}
-            self._start("Preparing the report", compose(session), self._continue)
+            job = compose(session, answer(self.document))
+            self._start("Preparing the report", job, self._continue)
 
     def _continue(self, report: Report) -> None:
         self._report = report

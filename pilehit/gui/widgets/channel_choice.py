@@ -12,6 +12,7 @@ from pilehit.gui.view import View
 from pilehit.gui.widgets.basics import row
 from pilehit.gui.widgets.fields import Choice, Field
 
+ALL = "all sensors"
 HOW = "Choose from the list, or type channel numbers such as 1, 2, 4-6"
 
 
@@ -23,26 +24,28 @@ class ChannelChoice(View):
         super().__init__(document)
         self.channels: tuple[int, ...] = ()  # none named means all
         self._named: dict[str, tuple[int, ...]] = {}
-        self.box = Choice("Sensors", lambda: self.choose(self.box.value), letters=10)
+        self.box = Choice("Sensors", lambda: self.choose(self.box.value), letters=17)
+        self.box.setMinimumWidth(110)
         self.field = Field("Channels", self._type)
         self.box.setLineEdit(self.field)
         self.box.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
         self.box.setCompleter(None)  # type: ignore[arg-type]
         self.box.setToolTip(HOW)
+        self.field.setPlaceholderText(ALL)
         self.setLayout(row(self.box))
 
     def refresh(self, changed: Topic) -> None:
         setup = self.document.session.setup
         groups = {name: group for name, group in setup.groups.items() if name != ALL_SENSORS}
         single = {sensor.title: (sensor.channel,) for sensor in setup.sensors}
-        self._named = {"all sensors": (), **groups, **single}
+        self._named = {ALL: (), **groups, **single}
         self.box.offer(list(self._named.items()))
         self.choose(self.channels)
 
     def choose(self, channels: tuple[int, ...]) -> None:
         before, wanted = self.channels, self._known & set(channels)
         self.channels = () if wanted == self._known else tuple(sorted(wanted))
-        names = (name for name, named in self._named.items() if named == self.channels)
+        names = (name for name, named in self._named.items() if named and named == self.channels)
         self.field.revert()
         self.field.show_value(next(names, ", ".join(map(str, self.channels))))
         if self.channels != before:

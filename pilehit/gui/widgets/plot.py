@@ -93,7 +93,5 @@ class Plot(pg.PlotWidget):
     def _listed(self, name: str) -> str | None:
         """The name for the legend, which appears with the first series that has one."""
         if name:
-            backdrop = pg.mkColor(self.colours.surface)
-            backdrop.setAlpha(210)
-            self.plotItem.addLegend(offset=(8, 4), labelTextColor=self.colours.text, brush=backdrop)
+            self.plotItem.addLegend(offset=(2, 1), labelTextColor=self.colours.text)
         return as_markup(name) or None

@@ -47,13 +47,11 @@ class ScorePlot(Plot):
         pen = pg.mkPen(self.colours.muted, style=Qt.PenStyle.DashLine)
         self.plotItem.addItem(pg.InfiniteLine((0, 0), self.perfect_angle, pen))
         ends = score.extrapolated[self._drawn]
-        for series, (name, rows) in enumerate(
-            {"Inside": ~ends, "Ends, extrapolated": ends}.items()
-        ):
-            if rows.any():
-                has_legend = self.perfect_angle and ends.any()
-                x, y = self._spots[self._drawn[rows]].T
-                self.dots(x, y, series, name if has_legend else "")
+        x, y = self._spots[self._drawn[~ends]].T
+        self.dots(x, y)
+        if ends.any():
+            x, y = self._spots[self._drawn[ends]].T
+            self.dots(x, y, 1, "Ends, extrapolated" if self.perfect_angle else "")
         self._rings.clear()
         self.plotItem.addItem(self._rings, ignoreBounds=True)
         self.show_all()

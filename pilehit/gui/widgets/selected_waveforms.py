@@ -37,11 +37,6 @@ class SelectedWaveforms(View):
         self.lens = lens
         self.invalidate()
 
-    def show_channels(self, channels: tuple[int, ...]) -> None:
-        """Such as those that a locator listens to."""
-        if channels != self.lens.channels:
-            self.set_lens(Lens(channels=channels))
-
     def refresh(self, changed: Topic) -> None:
         current = self.document.current
         is_outdated = changed != Topic.SELECTION

@@ -1,12 +1,15 @@
 """Gathers what a session holds into the sections of its report."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from pilehit import __version__
 from pilehit.engine.diagnosis.run import DiagnosisRun
 from pilehit.engine.errors import UserError
 from pilehit.engine.jobs import Job, Progress
+from pilehit.engine.locating.results import Locations
 from pilehit.engine.locating.run import Run
 from pilehit.engine.study.results import Study
 from pilehit.io.diagnosing import diagnose
@@ -31,7 +34,8 @@ class Chapter:
     listings: list[Section] = field(default_factory=list)  # long, so they follow the signatures
 
 
-def compose(session: Session) -> Job[Report]:
+def compose(session: Session, locations: Job[Locations] | None = None) -> Job[Report]:
+    """`locations` may offer a quicker way to them than locating every strike."""
     yield Progress(None, "Reading the session")
     setup, data_hash = session.setup, session.data_hash()
     on_site = [
@@ -41,7 +45,12 @@ def compose(session: Session) -> Job[Report]:
         site.notes_section(setup),
     ]
     chapters: dict[Entry, Chapter] = {}
-    for kind, write in {"locator": _locator, "study": _study, "diagnoser": _diagnoser}.items():
+    writers: dict[str, Callable[[Session, Entry], Job[Chapter]]] = {
+        "locator": partial(_locator, locations or locate(session)),
+        "study": _study,
+        "diagnoser": _diagnoser,
+    }
+    for kind, write in writers.items():
         if entry := session.current(kind):
             chapter = yield from write(session, entry)
             chapters[entry] = _marked_stale(chapter) if session.is_stale(entry) else chapter
@@ -55,12 +64,12 @@ def compose(session: Session) -> Job[Report]:
     return Report(setup, [section for section in sections if section.blocks])
 
 
-def _locator(session: Session, entry: Entry) -> Job[Chapter]:
+def _locator(locations: Job[Locations], session: Session, entry: Entry) -> Job[Chapter]:
     run = session.load(entry, Run)
     sections = [locating.method_section(run), locating.accuracy_section(run)]
     sections += [locating.points_section(run, session.labels)] if run.scores else []
     try:
-        found = yield from locate(session)
+        found = yield from locations
         listing = locating.located_section(found, session.labels, session.files)
     except UserError as error:
         listing = Section("Located strikes", [Text(f"None could be located: {error}", "caution")])

@@ -63,6 +63,13 @@ def test_a_folder_is_previewed_and_imported_with_its_tables(window, drop, press,
     assert (session.setup.sensor(1).name, window.workspace.title) == ("top", "Label")
 
 
+def test_a_sensor_table_alone_is_read_without_further_ado(window, drop, press, tmp_path):
+    (tmp_path / "sensors.csv").write_text("channel,name,gain_db\n1,top,40\n")
+    press(drop(tmp_path / "sensors.csv").start)
+    assert window.document.session.setup.sensor(1).name == "top"
+    assert not any(dialog.isVisible() for dialog in window.findChildren(ImportDialog))
+
+
 def test_the_keyboard_previews_another_file(qtbot, drop, settle, folder):
     dialog = drop(folder)
     dialog.files.select_rows([0])

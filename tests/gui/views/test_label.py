@@ -91,6 +91,11 @@ def test_typing_a_known_point_brings_its_place(unlabelled, press):
     assert unlabelled.document.selection == (1,)
 
 
+def test_typing_replaces_the_old_point(view, press):
+    press("l", "B2", Key.Key_Return)
+    assert labels(view)[0] == PAPER_PLAN[6].label
+
+
 def test_heights_are_typed_one_after_another(unlabelled, press):
     press("l", Key.Key_Tab, Key.Key_Tab, "12,0", Key.Key_Return, "30 cm", Key.Key_Return)
     assert heights_cm(unlabelled) == [12, 30]

@@ -76,7 +76,9 @@ def test_only_new_and_corrected_strikes_are_located_again(
     settle()
     document.edit("Correct", Change(arrivals=tuple(Arrival(4, c, 0.001) for c in range(1, 7))))
     settle()
-    assert counts == [3, 1]
+    view.window().workspace.show_view("Report")
+    settle()
+    assert counts == [3, 1, 0]
     shown, whole = view.located.locations, finish(locate(document.session))
     assert shown.position_m[4, 0] != before_m
     assert shown.position_m == pytest.approx(whole.position_m)
@@ -100,7 +102,7 @@ def test_new_strikes_are_located_as_they_come_and_exported_as_by_the_command(
     qtbot.mouseClick(located.table.viewport(), LEFT, pos=last)
     settle()
     assert located.waveforms.strike == 17
-    assert "90% interval" in located.answer.text()
+    assert "90% interval" in located.interval.text()
     assert located.warning.isVisible()
 
     answer("ask_save", tmp_path / "window.csv")

@@ -3,6 +3,7 @@ import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtWidgets import QApplication
 
+from pilehit.engine.edits import Arrival, Change
 from pilehit.engine.labels import Label
 from pilehit.engine.strikes import Features, Hit, Strike
 from pilehit.io.session import Session
@@ -159,6 +160,16 @@ def test_strikes_are_selected_in_the_plot_of_all_hits(review, tab, qtbot):
     (left, top), (right, bottom) = pixels[12:36].min(axis=0) - 5, pixels[12:36].max(axis=0) + 5
     drag(qtbot, panel.plot, QPoint(int(left), int(top)), QPoint(int(right), int(bottom)))
     assert review.document.selection == (2, 3, 4, 5)
+
+
+def test_a_corrected_arrival_moves_its_own_dot_alone(review, tab, settle):
+    plot = tab(review, "All hits").plot
+    before = sorted(plot._xy[:, 1])
+    review.document.edit("Correct", Change(arrivals=(Arrival(3, 1, 0.015),)))
+    settle()
+    *others, latest = sorted(plot._xy[:, 1])
+    assert latest == pytest.approx(15)
+    assert len(others) == len(before) - 1 and set(others) <= set(before)
 
 
 def test_hits_without_waveforms_show_what_the_instrument_stored(review_of, tab):

@@ -74,3 +74,15 @@ def test_copying(table, qtbot):
     table.selectRow(0)
     qtbot.keyClick(table, Qt.Key.Key_C, Qt.KeyboardModifier.ControlModifier)
     assert QApplication.clipboard().text() == "Point\tValue\nP10\t2.5\n"
+
+
+def test_a_narrow_table_leaves_out_spare_columns_before_it_scrolls_sideways(qtbot):
+    table = Table()
+    qtbot.addWidget(table)
+    wide = [Column("Number", lambda row: 10**12, "d", spare=spare) for spare in (False, True, True)]
+    table.show_columns(wide, 3)
+    table.show()
+    for width, hidden in ((150, [False, True, True]), (900, [False, False, False])):
+        table.resize(width, 200)
+        assert [table.isColumnHidden(place) for place in range(3)] == hidden
+        assert table.horizontalHeader().length() <= table.viewport().width()

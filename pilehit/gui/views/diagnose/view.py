@@ -48,7 +48,8 @@ class DiagnoseView(View):
         self.learned.addWidget(self.empty)
         self.tabs = QTabWidget(tabBarAutoHide=True)
         self.tabs.addTab(self.learned, "How well it works")
-        self.advanced = QPushButton("Advanced", checkable=True)
+        self.advanced = QPushButton("Advanced")
+        self.advanced.setCheckable(True)
         using = self.diagnose_button, self.borrow_button, self.save_button
         actions = row(self.train_button, *using, None, self.advanced)
         self.setLayout(column(actions, self._settings(), self.stale, self.tabs))

@@ -9,6 +9,7 @@ import numpy as np
 from pilehit.engine.arrays import Floats, Ints
 from pilehit.engine.jobs import Job, Progress
 from pilehit.gui.document import Document, Topic
+from pilehit.gui.snapshot import Snapshot
 from pilehit.gui.view import View
 from pilehit.gui.views.label.parameters import measure
 from pilehit.gui.widgets.basics import clipped_label, column, row, text_label
@@ -27,6 +28,7 @@ class Measured:
 
     strikes: Ints
     columns: dict[str, Floats]
+    asked: Snapshot | None = None
 
 
 class AllHits(View):
@@ -35,7 +37,7 @@ class AllHits(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self._measured = Measured(np.arange(0), {})
-        self._basis: object = None
+        self._asked: Snapshot | None = None
         self._worker: Worker | None = None
         self.plot, self.hint = Scatter(), clipped_label(HINT, "muted")
         self.plot.picked.connect(self._select)
@@ -47,26 +49,25 @@ class AllHits(View):
         self.setLayout(column(controls, self.plot, self.hint))
 
     def refresh(self, changed: Topic) -> None:
-        session = self.document.session
-        basis = len(session.labels), session.hit_count, session.setup.sensors
-        if basis != self._basis or Topic.ARRIVALS in changed:
-            self._basis = basis
-            self._measure()
+        asked = self._asked if changed == Topic.SELECTION else None
+        if (asked := asked or Snapshot.of(self.document)) != self._asked:
+            self._asked = asked
+            self._measure(asked)
         elif changed == Topic.SELECTION:
             self._mark()
         else:
             self._show(self._measured)
 
-    def _measure(self) -> None:
+    def _measure(self, asked: Snapshot) -> None:
         if self._worker:
             self._worker.cancel()
-        self._worker = self.document.run("Measuring hits", _measure(self.document.session))
-        self._worker.finished.connect(self._show)
+        job = _measure(self.document.session, asked, self._measured)
+        self._worker = self.document.run("Measuring hits", job, self._show)
         self._worker.cancelled.connect(self._forget)
 
     def _forget(self) -> None:
         if self.sender() is self._worker:
-            self._basis = None
+            self._asked = None
             self.hint.setText("Measuring was cancelled. Select a strike to start it again.")
 
     def _show(self, measured: Measured) -> None:
@@ -104,11 +105,17 @@ class AllHits(View):
         self.document.select(np.unique(self._measured.strikes[dots]).tolist())
 
 
-def _measure(session: Session) -> Job[Measured]:
-    setup, strikes, owners = session.setup, session.strikes, array("q")
+def _measure(session: Session, asked: Snapshot, old: Measured) -> Job[Measured]:
+    """The rows of `old` that still hold, and new ones for the other strikes."""
+    changed = asked.changed_since(old.asked)
+    kept = np.isin(old.strikes, changed, invert=True) & (old.strikes < len(asked.hit_counts))
+    setup, strikes, owners = session.setup, session.strikes, array("q", old.strikes[kept].tolist())
     cells: dict[str, tuple[array, array]] = defaultdict(lambda: (array("q"), array("d")))
-    for index, strike in enumerate(strikes):
-        yield Progress(index / len(strikes))
+    for name, numbers in old.columns.items():
+        cells[name] = array("q", range(len(owners))), array("d", numbers[kept].tobytes())
+    for done, index in enumerate(changed.tolist()):
+        yield Progress(done / len(changed))
+        strike = strikes[index]
         rows = [measure(hit, strike, setup) | {CHANNEL: hit.channel} for hit in strike.hits]
         if features := strike.features:
             rows.append(dict(zip(features.names, features.values.tolist(), strict=True)))
@@ -118,6 +125,6 @@ def _measure(session: Session) -> Job[Measured]:
                 cells[name][1].append(value)
             owners.append(index)
     columns = {name: np.full(len(owners), np.nan) for name in cells}
-    for name, (places, numbers) in cells.items():
-        columns[name][np.asarray(places)] = numbers
-    return Measured(np.asarray(owners), columns)
+    for name, (places, found) in cells.items():
+        columns[name][np.asarray(places)] = found
+    return Measured(np.asarray(owners), columns, asked)

@@ -14,7 +14,7 @@ from pilehit.engine.matching.cutting import STRAY, Proposal
 from pilehit.engine.matching.proposal import SURE, propose
 from pilehit.engine.site.coverage import Coverage
 from pilehit.engine.site.plans import point_name, point_place
-from pilehit.gui.document import Document
+from pilehit.gui.document import MANY_LABELS, Document
 from pilehit.gui.widgets import dialogs
 from pilehit.gui.widgets.basics import button, column, counted, row, text_label
 from pilehit.gui.widgets.table import Table
@@ -172,5 +172,9 @@ class MatchDialog(QDialog):
         for line in np.flatnonzero(wanted & (self._steps != STRAY)).tolist():
             strike, step = self._strikes[line], self._coverage.plan[self._steps[line]]
             labels[strike] = replace(step.label, note=old[strike].note or step.label.note)
-        self.document.edit(f"Match {counted(len(labels), 'strike')} to the plan", Change(labels))
+        description = f"Match {counted(len(labels), 'strike')} to the plan"
+        if len(labels) > MANY_LABELS:
+            self.document.edit_beside(description, lambda: Change(labels))
+        else:
+            self.document.edit(description, Change(labels))
         self.accept()

@@ -45,14 +45,15 @@ class LocatedStrikes(View):
         self.pile = PileDrawing()
         self.pile.strikes_clicked.connect(document.select)
         self.answer = text_label(role="heading", wrap=True)
+        self.interval = text_label(wrap=True)
         self.warning = text_label(role="warning", wrap=True)
         self.waveforms = SelectedWaveforms(document)
         left = column(row(self.filter, None, self.export_button), self.table, self.summary)
         if document.session.hit_count:
-            right = column(self.answer, self.warning, (self.waveforms, 1))
+            right = column(self.answer, self.interval, self.warning, (self.waveforms, 1))
             self.setLayout(row((left, 6), (self.pile, 3), (right, 4)))
         else:
-            right = column(self.answer, self.warning, (self.pile, 1))
+            right = column(self.answer, self.interval, self.warning, (self.pile, 1))
             self.setLayout(row((left, 1), (right, 1)))
 
     def show_locations(self, locations: Locations, is_own: bool = False) -> None:
@@ -125,9 +126,11 @@ class LocatedStrikes(View):
         self.pile.show_selection(self.document.selection)
         if found is None or strike is None or strike >= len(found.warnings):
             self.answer.clear()
+            self.interval.clear()
             self.warning.hide()
             return
         self.answer.setText(f"Strike {strike + 1}: {_answer(found, strike)}")
+        self.interval.setText(_intervals(found, strike))
         self.warning.setText(f"⚠ {found.warnings[strike]}")
         self.warning.setVisible(bool(found.warnings[strike]))
 
@@ -178,11 +181,14 @@ def _answer(found: Locations, strike: int) -> str:
         side and f"side {side}",
         in_words(found.axes, found.position_m[strike]),
     ]
-    intervals = [
+    return ", ".join(filter(None, parts))
+
+
+def _intervals(found: Locations, strike: int) -> str:
+    return "\n".join(
         f"{COVERAGE:.0%} interval of {axis.name}: "
         f"{in_words([axis], [low])} to {in_words([axis], [high])}"
         for axis, low, high in zip(
             found.axes, found.low_m[strike], found.high_m[strike], strict=True
         )
-    ]
-    return "\n".join([", ".join(filter(None, parts)), *intervals])
+    )

@@ -4,16 +4,18 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QStackedWidget
 
+from pilehit.engine.locating.results import Locations
+from pilehit.gui.answers import answer, question
 from pilehit.gui.document import Document, Topic
+from pilehit.gui.snapshot import Snapshot
 from pilehit.gui.view import View
-from pilehit.gui.views.locate.answers import Answers, Question, answer
 from pilehit.gui.views.locate.located import LocatedStrikes
 from pilehit.gui.widgets import dialogs
 from pilehit.gui.widgets.basics import EmptyState, button, clipped_label, column, row, set_role
 from pilehit.gui.widgets.job_bar import JobBar
 from pilehit.gui.workers import Worker
 from pilehit.io.locating import locate
-from pilehit.io.session import Session
+from pilehit.io.session import Entry, Session
 
 
 class LocateView(View):
@@ -22,8 +24,8 @@ class LocateView(View):
     def __init__(self, document: Document) -> None:
         super().__init__(document)
         self.model_path: Path | None = None  # another session, whose locator is used
-        self._question: Question | None = None
-        self._answers: Answers | None = None  # perhaps to an earlier question
+        self._model: Path | Entry | None = None
+        self._asked: Snapshot | None = None
         self._worker: Worker | None = None
         self.source = clipped_label()
         self.own_button = button("Use this session's locator", lambda: self._use(None))
@@ -52,35 +54,35 @@ class LocateView(View):
         set_role(self.source, "warning" if is_stale else "muted")
         self.own_button.setVisible(self.model_path is not None)
         self.others_button.setEnabled(entry is not None)
-        before, self._question = self._question, Question.of(self.document, self.model_path)
-        if not before or before.locator != self._question.locator:
+        if (model := self.model_path or entry) != self._model:
+            self._model = model
             self.stack.setCurrentWidget(self.empty)  # another locator's answers must not linger
-        if self._question != before:
+        if (asked := question(self.document, self.model_path)) != self._asked:
+            self._asked = asked
             self._locate()
 
     def _locate(self) -> None:
-        session, question = self.document.session, self._question
+        session = self.document.session
         if self._worker:
             self._worker.cancel()
             self._worker = None
         if not session.labels:
             self._say("No strikes to locate", "Record or import some, and come back here.")
-        elif not (question and question.locator):
+        elif not self._model:
             advice = "Train one on labelled strikes, or use the locator of another session."
             self._say("No locator yet", advice, can_train=True)
         else:
             if self.stack.currentWidget() is self.empty:
                 self._say("Locating…", "")
-            job = answer(session, question, self._answers)
+            job = answer(self.document, self.model_path)
             self._worker = self.document.workers.start("Locating", job)
             self._worker.finished.connect(self._show)
             self._worker.cancelled.connect(self._show_stopped)
             self._worker.failed.connect(self._show_failure)
 
-    def _show(self, answers: Answers) -> None:
+    def _show(self, locations: Locations) -> None:
         if self.sender() is self._worker:
-            self._answers = answers
-            self.located.show_locations(answers.locations, is_own=self.model_path is None)
+            self.located.show_locations(locations, is_own=self.model_path is None)
             self.stack.setCurrentWidget(self.located)
 
     def _show_stopped(self) -> None:
@@ -105,7 +107,8 @@ class LocateView(View):
             self._use(None if self._is_own(path) else path)
 
     def _use(self, model_path: Path | None) -> None:
-        self.model_path, self._question, self._answers = model_path, None, None
+        self.model_path, self._model, self._asked = model_path, None, None
+        self.document.answers = None  # the other session may have been trained again
         self.refresh(Topic.ENTRIES)
 
     def _is_own(self, path: Path) -> bool:

@@ -21,7 +21,8 @@ class TrainingProgress(QWidget):
         self._epochs: list[tuple[float, float]] = []
         self.message = clipped_label(role="heading")
         self.cancel = button("Cancel", self._cancel)
-        self.bar = QProgressBar(maximum=STEPS, textVisible=False, maximumHeight=8)
+        self.bar = QProgressBar(maximum=STEPS, textVisible=False)
+        self.bar.setFixedHeight(8)
         self.curve = LearningCurve()
         self._redraw = QTimer(self, singleShot=True, interval=REDRAW_MS)
         self._redraw.timeout.connect(self._draw)

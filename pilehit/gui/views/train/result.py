@@ -10,6 +10,7 @@ from pilehit.gui.document import Document, Topic
 from pilehit.gui.views.train.page import RunPage
 from pilehit.gui.widgets.basics import button, column, holding, row, text_label
 from pilehit.gui.widgets.coordinates import in_words, position_of
+from pilehit.gui.widgets.lanes import Lens
 from pilehit.gui.widgets.pile import MOST_MARKS, PileDrawing, Prediction
 from pilehit.gui.widgets.places import thinned
 from pilehit.gui.widgets.result_plots import ErrorPlot, RegressionPlot
@@ -55,7 +56,7 @@ class ResultPage(RunPage):
         run = self.run
         self.headline.setText(run.headline)
         self.account.setText(f"{_ends_apart(run)} {run.account}".strip())
-        self.waveforms.show_channels(run.options.channels)
+        self.waveforms.set_lens(Lens(channels=run.options.channels))
         self.score_choice.clear()
         for key in filter(run.scores.__contains__, SCORES):
             self.score_choice.addItem(SCORES[key], key)

@@ -24,7 +24,6 @@ class AdvancedSettings(QWidget):
         self.trainer = _choice({name: trainer.title for name, trainer in TRAINERS.items()})
         self.paper_input = _choice({"": "The best one"} | {p.name: p.title for p in MEASURED})
         self.sensors = ChannelChoice(document)
-        self.sensors.setMinimumWidth(170)
         self.neurons = QSpinBox(minimum=1, maximum=MOST_NEURONS)
         self.seed = QSpinBox(maximum=999_999)
         self.reset_button = button("Defaults", self.reset)
@@ -77,6 +76,7 @@ class AdvancedSettings(QWidget):
 
 def _choice(titles: Mapping[str, str]) -> QComboBox:
     box = QComboBox()
+    box.setMinimumWidth(100)  # it gives way on a small screen
     for name, title in titles.items():
         box.addItem(title, name)
     return box

@@ -71,9 +71,6 @@ class TrainView(View):
         bar = row(self.train_button, (self.status, 1), self.advanced)
         self.setLayout(column(bar, self.settings, self.stack))
         self.settings.hide()
-        for worker in document.workers.running:  # a change of theme rebuilds the view
-            if worker.title == JOB_TITLE:
-                self._follow(worker)
 
     def page(self, title: str) -> View:
         """A page, which is built when it is first asked for."""
@@ -82,8 +79,12 @@ class TrainView(View):
         return self._pages[title]
 
     def train(self) -> None:
+        self.settings.sensors.field.commit()  # Ctrl+T leaves the focus in it
         job = train_locator(self.document.session, self.settings.options())
-        self._follow(self.document.run(JOB_TITLE, job))
+        self._training = self.document.run(JOB_TITLE, job, self._show_first_page)
+        self._training.ended.connect(self._end)
+        self.progress.follow(self._training)
+        self._show_state()
 
     def refresh(self, changed: Topic) -> None:
         session = self.document.session
@@ -93,14 +94,7 @@ class TrainView(View):
             self.document.run("", call(lambda: (entry, session.load(entry, Run))), self._adopt)
         self._show_state()
 
-    def _follow(self, worker: Worker) -> None:
-        self._training = worker
-        self.progress.follow(worker)
-        worker.finished.connect(self._show_first_page)
-        worker.ended.connect(self._end)
-        self._show_state()
-
-    def _show_first_page(self) -> None:
+    def _show_first_page(self, _: Run) -> None:
         self.tabs.setCurrentIndex(0)
 
     def _end(self) -> None:
