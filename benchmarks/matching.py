@@ -4,19 +4,26 @@ Each trial draws a recording from the pile's strikes; the plan asks for four at 
 The files hold no times, so order and waveforms are all there is to go by.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from benchmarks import SHARED_DATA
 from pilehit.cli.output import print_table
+from pilehit.engine.dataset import Dataset
 from pilehit.engine.jobs import finish
+from pilehit.engine.labels import Label
 from pilehit.engine.matching.cues import measure_cues
-from pilehit.engine.matching.cutting import STRAY
-from pilehit.engine.matching.proposal import SURE, propose
+from pilehit.engine.matching.cutting import STRAY, Proposal
+from pilehit.engine.matching.order import match
+from pilehit.engine.matching.proposal import SURE
+from pilehit.engine.presets import PAPER_PLAN, PAPER_SETUP
 from pilehit.engine.strikes import Strike
 from pilehit.io.readers import Recording, read_strikes
 
-POINTS, RECORDED, PLANNED, TRIALS = 20, 5, 4, 20
+POINTS, HEIGHTS, RECORDED, PLANNED, TRIALS = 20, 5, 5, 4, 5
 SLIPS = ("none", "extra and missed", "two strays", "stopped early", "a point left out")
+SLIPS += ("two points swapped", "a side backwards")
 
 
 def read(part: str) -> list[Strike]:
@@ -33,14 +40,25 @@ def recording(slip: str, rng: np.random.Generator) -> list[tuple[int, int]]:
         counts[rng.integers(5, POINTS - 2) :] = 0
     elif slip == "a point left out":
         counts[rng.integers(POINTS)] = 0
+    order = list(range(POINTS))
+    if slip in ("two points swapped", "a side backwards"):
+        length = 2 if slip == "two points swapped" else HEIGHTS
+        first = HEIGHTS * rng.integers(POINTS // HEIGHTS) + rng.integers(HEIGHTS - length + 1)
+        order[first : first + length] = order[first : first + length][::-1]
     made = [
         (step, RECORDED * step + repeat)
-        for step, count in enumerate(counts)
-        for repeat in rng.permutation(RECORDED)[:count]
+        for step in order
+        for repeat in rng.permutation(RECORDED)[: counts[step]]
     ]
     for stray in rng.permutation(20)[: 2 * (slip == "two strays")]:
         made.insert(rng.integers(len(made)), (STRAY, POINTS * RECORDED + stray))
     return made
+
+
+def matched(strikes: list[Strike]) -> Proposal:
+    dataset, every = Dataset(PAPER_SETUP, strikes, [Label()] * len(strikes)), range(len(strikes))
+    plan = [replace(step, strikes=PLANNED) for step in PAPER_PLAN]
+    return finish(match(dataset, every, finish(measure_cues(strikes, every)), plan))
 
 
 def main() -> None:
@@ -50,7 +68,7 @@ def main() -> None:
         shares = []
         for _ in range(TRIALS):
             steps, indices = zip(*recording(slip, rng), strict=True)
-            proposal = finish(propose(finish(measure_cues(strikes, indices)), [PLANNED] * POINTS))
+            proposal = matched([strikes[index] for index in indices])
             right, sure = proposal.steps == steps, proposal.confidence >= SURE
             shares.append([right.mean(), sure.mean(), (sure & ~right).mean()])
         rows.append([slip, *(f"{share:.1%}" for share in np.mean(shares, axis=0))])

@@ -28,6 +28,7 @@ class Proposal:
     steps: Ints  # for each strike an index in the plan, or STRAY
     confidence: Floats  # the probability of that
     cuts: Floats  # the probability that a run begins with the strike
+    is_order_doubted: bool = False
 
 
 @dataclass(frozen=True)

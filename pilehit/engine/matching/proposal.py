@@ -14,7 +14,7 @@ from pilehit.engine.jobs import Job, stage
 from pilehit.engine.matching.cues import Cues
 from pilehit.engine.matching.cutting import STRAY, Proposal, cut
 
-SURE = 0.9
+SURE, DOUBTFUL = 0.9, 0.5
 MOST_EVIDENCE = 5.0  # log odds from one cue: a coffee break must not outweigh everything else
 ROUNDS = 5
 
@@ -56,7 +56,7 @@ def _without_odd_strikes(proposal: Proposal, oddness: Floats, planned: Sequence[
     for strike in np.flatnonzero((oddness >= MOST_EVIDENCE) & (steps != STRAY)):
         step = steps[strike]
         if sizes[step] > 2:
-            confidence[strike] = min(confidence[strike], 0.5)
+            confidence[strike] = min(confidence[strike], DOUBTFUL)
             if sizes[step] > planned[step]:
                 steps[strike] = STRAY
                 sizes[step] -= 1
