@@ -139,7 +139,10 @@ class Files:
 
 def _after_views(titles: Sequence[str], opening: Job[Session]) -> Job[Session]:
     yield from load_views(titles)
-    return (yield from opening)
+    session = yield from opening
+    for entry in session.entries():
+        session.is_stale(entry)  # slow the first time, which the tabs are thus spared
+    return session
 
 
 def _load_the_rest() -> Job[None]:

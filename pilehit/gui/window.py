@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtCore import QEvent, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QIcon
-from PySide6.QtWidgets import QMainWindow, QMenu, QStackedWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QStackedWidget
 
 from pilehit.gui import settings, theme
 from pilehit.gui.actions import COMMANDS, MENUS, bind
@@ -17,7 +17,7 @@ from pilehit.gui.widgets import dialogs
 from pilehit.gui.widgets.banner import Banner
 from pilehit.gui.widgets.basics import column, holding
 from pilehit.gui.widgets.change_log import ChangeLog
-from pilehit.gui.widgets.help import show_about, show_adviser, show_shortcuts
+from pilehit.gui.widgets.help import About, show_adviser, show_shortcuts
 from pilehit.gui.widgets.job_bar import JobBar
 from pilehit.gui.workers import Worker, Workers
 from pilehit.gui.workspace import Workspace
@@ -131,7 +131,7 @@ class Window(QMainWindow):
             "dark": self._switch_colours,
             "shortcuts": lambda: show_shortcuts(self),
             "adviser": lambda: show_adviser(self),
-            "about": lambda: show_about(self),
+            "about": lambda: About(self, self.workers).open(),
         }
 
     def _add_menus(self) -> None:
@@ -186,12 +186,15 @@ class Window(QMainWindow):
         is_dark = self.commands["dark"].isChecked()
         settings.settings().setValue("dark", is_dark)
         workspace = self.workspace
+        place = (workspace.document, workspace.title) if workspace else None
         if workspace:
             workspace.document.stop_jobs()
             self._drop_workspace()
+            # Else the old views would be given the new colours before they go.
+            QApplication.sendPostedEvents(workspace, QEvent.Type.DeferredDelete)
         theme.apply(theme.DARK if is_dark else theme.LIGHT, self)
-        if workspace:
-            self._show_workspace(workspace.document, workspace.title)
+        if place:
+            self._show_workspace(*place)
 
     def _show_workspace(self, document: Document, tab: str) -> None:
         self.workspace = Workspace(document, tab)

@@ -182,8 +182,9 @@ def test_a_fault_is_logged_each_time_and_shown_once(window):
 
 
 @pytest.mark.parametrize(("command", "words"), [("about", "numpy"), ("shortcuts", "Next strike")])
-def test_help(window, command, words):
+def test_help(window, settle, command, words):
     window.trigger(command)
+    settle()
     sheet = window.findChild(QDialog)
     assert any(words in row for row in cells(sheet.findChild(Table)))
     assert command != "about" or pilehit.__version__ in sheet.findChild(QLabel).text()

@@ -13,6 +13,7 @@ from pilehit.gui.actions import COMMANDS
 from pilehit.gui.widgets.basics import text_label
 from pilehit.gui.widgets.dialogs import Sheet
 from pilehit.gui.widgets.table import Table
+from pilehit.gui.workers import Workers, call
 
 LICENCES = """\
 pilehit is free software under the MIT licence, and comes with no warranty.
@@ -42,13 +43,17 @@ def show_adviser(parent: QWidget) -> None:
     AdviserDialog(parent).open()
 
 
-def show_about(parent: QWidget) -> None:
-    table = Table("libraries")
-    table.show_rows(["Library", "Version", "Licence"], _libraries())
-    name = text_label(f"pilehit {pilehit.__version__}", "title")
-    name.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-    texts = [text_label(pilehit.__doc__, wrap=True), text_label(LICENCES, "muted", wrap=True)]
-    Sheet(parent, "About pilehit", name, *texts, table).open()
+class About(Sheet):
+    def __init__(self, parent: QWidget, workers: Workers) -> None:
+        self.table = Table("libraries")
+        name = text_label(f"pilehit {pilehit.__version__}", "title")
+        name.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        texts = [text_label(pilehit.__doc__, wrap=True), text_label(LICENCES, "muted", wrap=True)]
+        super().__init__(parent, "About pilehit", name, *texts, self.table)
+        workers.start("", call(_libraries)).finished.connect(self._list)
+
+    def _list(self, rows: list[tuple[str, str, str]]) -> None:
+        self.table.show_rows(["Library", "Version", "Licence"], rows)
 
 
 def _libraries() -> list[tuple[str, str, str]]:

@@ -11,6 +11,7 @@ from pilehit.engine.positions import COORDINATES, Axis, Position
 from pilehit.engine.setup import Setup
 
 DEFAULT_AXES = (Axis("height", "cm"),)
+MOST_PREDICTIONS = 250  # on the drawing; more would cover each other, and be slow to paint
 _whereabouts = operator.attrgetter("pile", "side", "position", "point")
 
 

@@ -74,7 +74,7 @@ def test_a_read_only_session_is_saved_as_pdf(
 
 
 def test_a_stopped_report_can_be_prepared_again(view, qtbot, settle, monkeypatch):
-    def endless(session):
+    def endless(*_):
         while True:
             yield Progress(None)
 

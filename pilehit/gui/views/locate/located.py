@@ -14,8 +14,8 @@ from pilehit.gui.view import View
 from pilehit.gui.widgets import dialogs
 from pilehit.gui.widgets.basics import button, column, counted, row, text_label
 from pilehit.gui.widgets.coordinates import NUMBER_FORMATS, in_words, position_of
-from pilehit.gui.widgets.pile import MOST_MARKS, PileDrawing, Prediction
-from pilehit.gui.widgets.places import thinned
+from pilehit.gui.widgets.pile import PileDrawing, Prediction
+from pilehit.gui.widgets.places import MOST_PREDICTIONS, thinned
 from pilehit.gui.widgets.selected_waveforms import SelectedWaveforms
 from pilehit.gui.widgets.table import Table
 from pilehit.gui.widgets.table_model import Column
@@ -95,7 +95,7 @@ class LocatedStrikes(View):
         self.pile.show_test(
             replace(session.setup, axes=found.axes), _with_found_sides(labels, found)
         )
-        shown = thinned(self._lines, MOST_MARKS)
+        shown = thinned(self._lines, MOST_PREDICTIONS)
         self.pile.show_predictions([_prediction(found, strike) for strike in shown])
         self._show_selection()
 

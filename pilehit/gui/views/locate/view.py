@@ -1,5 +1,6 @@
 """The Locate tab: this session's strikes, with its own locator or another session's."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtWidgets import QStackedWidget
@@ -83,6 +84,10 @@ class LocateView(View):
     def _show(self, locations: Locations) -> None:
         if self.sender() is self._worker:
             self.located.show_locations(locations, is_own=self.model_path is None)
+            self.document.soon(partial(self._reveal, self._worker))
+
+    def _reveal(self, worker: Worker | None) -> None:
+        if worker is self._worker:
             self.stack.setCurrentWidget(self.located)
 
     def _show_stopped(self) -> None:

@@ -11,8 +11,8 @@ from pilehit.gui.views.train.page import RunPage
 from pilehit.gui.widgets.basics import button, column, holding, row, text_label
 from pilehit.gui.widgets.coordinates import in_words, position_of
 from pilehit.gui.widgets.lanes import Lens
-from pilehit.gui.widgets.pile import MOST_MARKS, PileDrawing, Prediction
-from pilehit.gui.widgets.places import thinned
+from pilehit.gui.widgets.pile import PileDrawing, Prediction
+from pilehit.gui.widgets.places import MOST_PREDICTIONS, thinned
 from pilehit.gui.widgets.result_plots import ErrorPlot, RegressionPlot
 from pilehit.gui.widgets.selected_waveforms import SelectedWaveforms
 
@@ -88,7 +88,7 @@ class ResultPage(RunPage):
         else:
             for plot in self.plots:
                 plot.show_score(score, self.axis_choice.currentIndex())
-            shown = thinned(range(len(score.strikes)), MOST_MARKS)
+            shown = thinned(range(len(score.strikes)), MOST_PREDICTIONS)
             self.pile.show_predictions([_prediction(score, line) for line in shown])
         self._show_selection()
 
