@@ -10,13 +10,11 @@ from pilehit.engine import limits
 from pilehit.engine.arrays import Floats
 from pilehit.engine.errors import UserError
 from pilehit.engine.locating import averages
+from pilehit.engine.locating.hearing import FAINT, arrivals_s
 from pilehit.engine.setup import Sensor, Setup
-from pilehit.engine.signals.arrivals import pick_arrival
-from pilehit.engine.signals.faults import is_dead
 from pilehit.engine.signals.spectra import spectrum
 from pilehit.engine.strikes import Hit, Strike
 
-FEWEST_SAMPLES = 16  # of a waveform worth measuring
 MOST_OCTAVES = 6
 HIGHEST_SHARE = 0.3  # of the sample rate, for the centre of a band
 RISE_ENERGY = 0.25  # the main wave has come once this share of the energy has
@@ -59,18 +57,6 @@ def sensor_columns(features: Sequence[str]) -> dict[int, tuple[str, int]]:
     return {index: (m[1] + m[3], int(m[2])) for index, m in found.items() if m}
 
 
-def arrival_on_clock_s(hit: Hit) -> float:
-    """The first arrival in a waveform, on the instrument's clock. NaN where there is none."""
-    if hit.samples.size < FEWEST_SAMPLES:
-        return np.nan
-    picked_s = pick_arrival(hit)
-    arrival_s = np.nan if picked_s is None else hit.start_s + picked_s
-    if hit.crossing_s is None or hit.corrected_arrival_s is not None or is_dead(hit.samples):
-        return arrival_s
-    # A short pre-trigger leaves the picker little to go by, but the wave came before it triggered.
-    return float(np.fmin(arrival_s, max(hit.crossing_s, hit.start_s)))
-
-
 def plan_layout(sample: Sequence[Strike], setup: Setup, channels: Sequence[int]) -> Layout:
     """A layout that suits a few typical strikes. No channels named means all."""
     layout = Layout((), pile_m=(setup.pile_height_m, setup.pile_diameter_m))
@@ -104,8 +90,10 @@ def _for_table(
 
 
 def _with_bands(layout: Layout, sample: Sequence[Strike]) -> Layout:
-    shapes = np.array([[_shape(strike, sensor) for sensor in layout.sensors] for strike in sample])
-    _, rise_s, low_hz, high_hz, last_power = averages.median(shapes.reshape(-1, 5))
+    shapes = np.array([_shapes(strike, layout.sensors) for strike in sample])
+    peaks = np.nan_to_num(shapes[..., 1])
+    loud = shapes[peaks >= FAINT * peaks.max(axis=1, keepdims=True)]
+    rise_s, low_hz, high_hz, last_power = averages.median(loud[:, 2:])
     if np.isnan(rise_s):
         return layout
     highest_hz = HIGHEST_SHARE * layout.rates_hz[0]
@@ -118,33 +106,37 @@ def _with_bands(layout: Layout, sample: Sequence[Strike]) -> Layout:
     )
 
 
-def _shape(strike: Strike, sensor: Sensor) -> tuple[float, ...]:
-    """A hit's arrival and rise time, the ends of its spectrum, and its power at the end."""
-    hit = strike.hit(sensor.channel)
-    if hit is None or np.isnan(arrival_s := arrival_on_clock_s(hit)):
-        return (np.nan,) * 5
+def _shapes(strike: Strike, sensors: Sequence[Sensor]) -> list[tuple[float, ...]]:
+    hits = [strike.hit(sensor.channel) for sensor in sensors]
+    return list(map(_shape, hits, sensors, arrivals_s(hits, sensors)))
+
+
+def _shape(hit: Hit | None, sensor: Sensor, arrival_s: float) -> tuple[float, ...]:
+    """A hit's arrival, peak and rise time, the ends of its spectrum, and its power at the end."""
+    if hit is None or np.isnan(arrival_s):
+        return (np.nan,) * 6
     wave = hit.volts(sensor).astype(float)
     power = (wave - wave.mean())[max(round((arrival_s - hit.start_s) * hit.rate_hz), 0) :] ** 2
     if not power.any():
-        return (np.nan,) * 5
+        return (np.nan,) * 6
     rise_s = np.searchsorted(power.cumsum(), RISE_ENERGY * power.sum()) / hit.rate_hz
     frequencies_hz, amplitudes = spectrum(wave, hit.rate_hz)
     below = np.cumsum(amplitudes**2)
     ends = np.searchsorted(below, np.array([0.05, 0.95]) * below[-1])
     last_power = power[-power.size // 10 :].mean() / power.mean()
-    return arrival_s, rise_s, *frequencies_hz[np.maximum(ends, 1)], last_power
+    return arrival_s, np.ptp(wave), rise_s, *frequencies_hz[np.maximum(ends, 1)], last_power
 
 
 def _guided(
-    arrivals_s: Floats, rise_s: float, low_hz: float, high_hz: float, highest_hz: float
+    times_s: Floats, rise_s: float, low_hz: float, high_hz: float, highest_hz: float
 ) -> Guided | None:
     """None unless some sensors hear nearly every strike, and the wave takes a while to build."""
-    columns = np.flatnonzero(np.isfinite(arrivals_s).mean(axis=0) >= 0.75)
+    columns = np.flatnonzero(np.isfinite(times_s).mean(axis=0) >= 0.75)
     frame_s = float(rise_s) / FRAMES_PER_RISE
     if not columns.size or frame_s * highest_hz < 0.5:
         return None
     columns = columns[:: -(-columns.size // MOST_GUIDED_CHANNELS)]
-    heard_s = arrivals_s[:, columns]
+    heard_s = times_s[:, columns]
     lags_s = averages.median(heard_s - averages.median(heard_s, axis=1)[:, None])
     # Bands this far apart hardly overlap; they are spread further if the spectrum is wide.
     apart_hz = 1.5 / (2 * np.pi * frame_s)

@@ -7,19 +7,19 @@ import numpy as np
 
 from pilehit.engine.arrays import Bools, Floats, Ints
 from pilehit.engine.jobs import Job, Progress
-from pilehit.engine.locating import averages
+from pilehit.engine.locating import averages, hearing
 from pilehit.engine.locating.cues import ENERGY_SHARES, energy_times_s, octave_cues
 from pilehit.engine.locating.declipping import declipped
 from pilehit.engine.locating.layout import (
     FRAMES,
     Guided,
     Layout,
-    arrival_on_clock_s,
     sensor_columns,
 )
 from pilehit.engine.locating.spectrogram import Complexes, Wave, log_energies, spectrogram
 from pilehit.engine.setup import Setup
 from pilehit.engine.signals.faults import is_clipped
+from pilehit.engine.signals.levels import to_db
 from pilehit.engine.signals.parameters import MEASURED, recompute_all
 from pilehit.engine.strikes import Features, Hit, Strike
 
@@ -123,6 +123,8 @@ def _measure_hits(measured: Measurements, row: int, strike: Strike, layout: Layo
     waves = {}
     for column in np.flatnonzero(np.isfinite(arrivals_s)).tolist():
         wave = hits[column].volts(layout.sensors[column])
+        if "amplitude_db" not in hits[column].stored:  # without the converter's offset
+            cues[0, column] = -to_db(float(np.abs(wave - wave.mean()).max()))
         wave = declipped(wave) if measured.clipped[row, column] else wave
         waves[column] = Wave(
             wave - wave.mean(), hits[column].rate_hz, hits[column].start_s - first_s
@@ -147,12 +149,15 @@ def _measure_cues(waves: dict[int, Wave], cues: Floats, layout: Layout) -> None:
 
 def _heard_hits(strike: Strike, layout: Layout) -> tuple[dict[int, Hit], Floats]:
     """The hits that hold more than noise, and their arrivals on the instrument's clock."""
-    hits, arrivals_s = {}, np.full(len(layout.sensors), np.nan)
-    for column, channel in enumerate(layout.channels):
-        if hit := strike.hit(channel):
-            arrivals_s[column] = arrival_on_clock_s(hit) if layout.rates_hz else np.nan
-            if hit.stored or hit.crossing_s is not None or np.isfinite(arrivals_s[column]):
-                hits[column] = hit
+    every = [strike.hit(channel) for channel in layout.channels]
+    arrivals_s = hearing.arrivals_s(
+        [hit if layout.rates_hz else None for hit in every], layout.sensors
+    )
+    hits = {
+        column: hit
+        for column, hit in enumerate(every)
+        if hit and (hit.stored or hit.crossing_s is not None or np.isfinite(arrivals_s[column]))
+    }
     return hits, arrivals_s
 
 

@@ -5,7 +5,7 @@ arrival, and quickly in the slow main wave. The rates are learned from neighbour
 band is free to take its own phase, so neither the hammer's contact nor the picked arrival matters.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ import numpy as np
 from pilehit.engine.arrays import Bools, Floats, Ints
 from pilehit.engine.locating import averages
 from pilehit.engine.locating.estimates import Estimates
-from pilehit.engine.locating.folds import distinct, spread_out
+from pilehit.engine.locating.folds import beyond, distinct, spread_out
 from pilehit.engine.locating.layout import FRAMES_PER_RISE, Guided
 from pilehit.engine.locating.measuring import Measurements
 from pilehit.engine.locating.spectrogram import Complexes
@@ -25,6 +25,7 @@ CELL_FRAMES = np.arange(0.0, 36, 2)
 SLOWNESSES = np.linspace(-0.5, 2.0, 101)  # searched, over the rate at which the rise time grows
 HIGHEST_COHERENCE = 0.97
 STEPS = np.linspace(-1, 1, 41)  # across the window round the coarse position
+COARSE_DRIFT = 0.2  # what the coarse position may be off by, over its distance from the references
 ODD = 0.55  # of the other sensors' likeness to the best reference
 LEAST_MISFIT = 0.1  # so that a close match is never strange, however much closer the others were
 LEAST_SPREAD = 0.03  # of the window
@@ -61,6 +62,11 @@ class Phase:
         estimates = Estimates.none(len(waves), axes=1)
         found = Matches(estimates, np.full(len(waves), -1), np.zeros(waves.shape[::3], bool))
         for row, start_m in enumerate(coarse_m):
+            outside_m = float(beyond(start_m, self.position_m))
+            if outside_m > self.reach_m:  # the coarse position is rougher there, so look further
+                wide = replace(self, window_m=self.window_m + COARSE_DRIFT * outside_m)
+                vote = wide._vote(waves[row], stretch, start_m)
+                start_m = vote.position_m if vote else start_m
             vote = self._vote(waves[row], stretch, start_m)
             if vote and vote.odd.any():
                 found.odd[row] = vote.odd
@@ -71,7 +77,9 @@ class Phase:
                 least_m = LEAST_SPREAD * self.window_m / vote.coherence**2 / vote.recorded**2
                 estimates.position_m[row] = vote.position_m
                 estimates.spread[row] = np.hypot(vote.scatter_m, least_m)
-                estimates.misfit[row] = 1 / vote.coherence - 1 + LEAST_MISFIT
+                estimates.misfit[row] = (1 / vote.coherence - 1) / np.hypot(
+                    1, outside_m / self.reach_m
+                ) + LEAST_MISFIT
                 found.kinds[row] = vote.kind
         return found
 
@@ -83,7 +91,8 @@ class Phase:
 
     def _vote(self, waves: Complexes, stretch: Stretch, coarse_m: float) -> Vote | None:
         """The references below and above have opposite biases, so both sides get a say."""
-        near = np.flatnonzero(np.abs(self.position_m - coarse_m) <= self.reach_m)
+        inside_m = np.clip(coarse_m, self.position_m.min(), self.position_m.max())
+        near = np.flatnonzero(np.abs(self.position_m - inside_m) <= self.reach_m)
         if not near.size:
             return None
         at_m = np.array([coarse_m])

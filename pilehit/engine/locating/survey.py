@@ -18,6 +18,7 @@ from pilehit.engine.locating.trends import fit_trends, terms
 from pilehit.engine.locating.unevenness import fit_unevenness, likeness
 
 MOST_STRIKES, MOST_SENSORS, MOST_CUES = 200, 12, 10
+NEAR_PER_AXIS = 4  # the sensors that count, of an array of more than MOST_SENSORS
 MARGIN = 0.3  # searched round the trained range and the sensors
 EDGE = 0.02  # beyond the trained range, where a strike starts to be unlikely
 
@@ -81,8 +82,7 @@ def fit_survey(
     rows, count = spread_out(positions_m, MOST_STRIKES), cues.shape[2]
     origin_m, size_m = positions_m.mean(axis=0), float(np.linalg.norm(np.ptp(positions_m, axis=0)))
     cues, points = cues[rows], (positions_m[rows] - origin_m) / size_m
-    sensors, values = _nearest(cues, MOST_SENSORS)
-    compared = np.isfinite(np.diff(values, axis=2)).sum(axis=(1, 2))
+    compared = np.maximum(np.isfinite(cues).sum(axis=2) - 1, 0).sum(axis=0)
     used = np.flatnonzero(compared >= max(len(rows) // 2, 3))
     if not used.size:
         return None
@@ -90,6 +90,10 @@ def fit_survey(
     if listed_m is not None:
         listed = (listed_m - np.pad(origin_m, (0, listed_m.shape[1] - origin_m.size))) / size_m
     geometry = first_guess(cues[:, used[0]], points, listed)
+    most = min(NEAR_PER_AXIS * points.shape[1], MOST_SENSORS) if count > MOST_SENSORS else count
+    # What a far sensor picks up may be interference, which would tilt every trend.
+    ranks = geometry.distances(points, np.arange(count)[None]).argsort(axis=1).argsort(axis=1)
+    sensors, values = _nearest(np.where(ranks[:, None] < most, cues, np.nan), most)
     telling = fit_trends(values[used], sensors, geometry.distances(points, sensors), count).telling
     if telling.max() < 1:
         return None
