@@ -128,6 +128,13 @@ def test_a_table_of_features_brings_its_labels_and_unit(run, tmp_path):
     assert result.strikes[1].features.names == ("t1_us", "t2_us")
 
 
+@pytest.mark.parametrize(("end", "count"), [("30,5", 2), ("30,5\n", 3), ("30,5,6", 3)])
+def test_a_table_of_features_that_is_cut_gives_its_whole_rows(run, tmp_path, end, count):
+    result = run(write(tmp_path / "times.csv", f"x_mm,t1,t2\n10,1,2\n20,3,4\n{end}"))
+    assert (result.status, len(result.files)) == (0, count)
+    assert ("cut short" in result.err) == (count == 2)
+
+
 def test_a_wav_that_is_cut_is_kept_but_does_not_count(run, tmp_path):
     path = samples.wav(tmp_path)
     result = run(write(path, path.read_bytes()[:3000]))

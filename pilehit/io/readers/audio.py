@@ -35,6 +35,8 @@ def read(recording: Recording) -> Reading:
                 return sound.read(stop - start, kind, always_2d=True)
 
             length, channels = _length(recording, sound), numbered(sound.channels)
+            if recording.is_cut and not length:
+                return
             signal = Signal(read_block, length, channels, float(sound.samplerate), 1 / full_scale)
             yield from read_signals(recording, signal)
     except soundfile.LibsndfileError as error:

@@ -23,6 +23,9 @@ def read(recording: Recording) -> Reading:
     table = read_table(recording.path)
     if kind := other_kind(table):
         raise NotARecording(OTHER_KINDS[kind])
+    if table.is_cut:
+        recording.cut_short(f"it ends within row {table.row_numbers[-1]}")
+        table = table.without_last_row()
     rows = read_features(table)
     if not label_columns(table) and _is_sampled(rows.strikes):
         raise UserError("it looks like a waveform; head its columns TIME,CH1,CH2, in s and V")

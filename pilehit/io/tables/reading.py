@@ -6,6 +6,7 @@ import locale
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice, zip_longest
 from pathlib import Path
 from statistics import median
@@ -39,14 +40,17 @@ Row = list[Cell]
 def read_table(path: Path) -> Table:
     try:
         if path.suffix.lower() in WORKBOOK_SUFFIXES:
-            rows, separator = _workbook_rows(path), ""
+            text, rows, separator = "", _workbook_rows(path), ""
         else:
-            rows, separator = _text_rows(read_text(path, limits.TABLE_ROWS))
+            rows, separator = _text_rows(text := read_text(path, limits.TABLE_ROWS))
     except OSError as error:
         raise UserError(f"{path.name}: {error.strerror or error}") from error
     except UserError as error:
         raise UserError(f"{path.name}: {error}") from error
-    return _table(path.name, rows, separator)
+    table = _table(path.name, rows, separator)
+    widths = [len(rows[number - 1]) for number in table.row_numbers]
+    is_short = widths[-1] < min(widths[:-1], default=0)
+    return replace(table, is_cut=is_short and not text.endswith(("\n", "\r")))
 
 
 def parse_table(text: str, name: str = "The pasted table") -> Table:

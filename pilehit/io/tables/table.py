@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 
@@ -23,12 +23,17 @@ class Table:
     header_row: int
     usual_mark: str  # the decimal mark that goes with the separator, if one does
     repeated: Collection[str]  # headings that stand over several columns
+    is_cut: bool = False  # the file ends within its last row
 
     def __len__(self) -> int:
         return len(self.row_numbers)
 
     def __contains__(self, column: str) -> bool:
         return column in self.columns
+
+    def without_last_row(self) -> "Table":
+        columns = {name: cells[:-1] for name, cells in self.columns.items()}
+        return replace(self, columns=columns, row_numbers=self.row_numbers[:-1])
 
     def about(self, index: int | None, text: str) -> str:
         """A message about a row, or with None about the header."""

@@ -72,7 +72,7 @@ def test_a_file_that_is_cut_is_never_taken_for_whole(make, originals, tmp_path):
     data = path.read_bytes()
     path.write_bytes(data[: len(data) * 7 // 10])
     recording = Recording(path, OPTIONS)
-    if make in (samples.flac, samples.npy, samples.hdf5, samples.mat):  # each is one block
+    if make in (samples.npy, samples.hdf5, samples.mat):  # each is one block
         with pytest.raises(UserError):
             read_strikes(recording)
     else:
