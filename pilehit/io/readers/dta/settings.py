@@ -24,7 +24,6 @@ class ChannelSettings:
     threshold_db: float | None = None
     high_pass_hz: float | None = None
     low_pass_hz: float | None = None
-    pdt_s: float | None = None
     hdt_s: float | None = None
     hlt_s: float | None = None
 
@@ -85,8 +84,6 @@ class Settings:
                 self._channels[body[1]].hdt_s = unpack_from("<H", body, 2)[0] * 2 / 1e6
             case 25:
                 self._channels[body[1]].hlt_s = unpack_from("<H", body, 2)[0] * 2 / 1e6
-            case 26:
-                self._channels[body[1]].pdt_s = unpack_from("<H", body, 2)[0] / 1e6
             case 136:
                 high = unpack_from(f"<{body[2]}H", body, 3)
                 low = unpack_from(f"<{body[3 + 2 * len(high)]}H", body, 4 + 2 * len(high))
