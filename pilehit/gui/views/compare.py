@@ -19,7 +19,7 @@ from pilehit.io import studying
 from pilehit.io.locating import train_locator
 from pilehit.io.session import Entry
 
-REDRAW_MS = 100  # results that arrive together are drawn once
+REDRAW_MS = 200  # results that arrive together are drawn once
 READY = (
     "Which trainer and which sensors work best?",
     "Press Compare to train every trainer on every sensor group, several times over.",
@@ -94,6 +94,7 @@ class ComparePanel(View):
         job = studying.compare(self.document.session, options)
         self._worker = self.document.run("Comparing", job, self._finish, self._show_progress)
         self._worker.ended.connect(self._end)
+        self.pages.setCurrentWidget(self.empty)
         self._show_state()
 
     def cancel(self) -> None:

@@ -20,22 +20,22 @@ class Page(QWidget):
 class ChartPage(Page):
     def __init__(self) -> None:
         super().__init__()
-        self.chart, self.metric = MetricChart(), QComboBox()
-        self.metric.setAccessibleName("Metric")
+        self.chart, self.choice = MetricChart(), QComboBox()
+        self.choice.setAccessibleName("Metric")
         for key in METRICS:
-            self.metric.addItem(marked(key, "", FOR_COMPARING), key)
-        self.metric.setCurrentIndex(self.metric.findData(FOR_COMPARING.metrics[0]))
-        self.metric.currentIndexChanged.connect(self._draw)
+            self.choice.addItem(marked(key, "", FOR_COMPARING), key)
+        self.choice.setCurrentIndex(self.choice.findData(FOR_COMPARING.metrics[0]))
+        self.choice.currentIndexChanged.connect(self._draw)
         self.meaning = clipped_label(role="muted")
-        self.setLayout(column(row(self.metric, (self.meaning, 1)), self.chart))
+        self.setLayout(column(row(self.choice, (self.meaning, 1)), self.chart))
 
     def show_run(self, study: Study, result: Result, repeat: int) -> None:
         self._study = study
         self._draw()
 
     def _draw(self) -> None:
-        self.meaning.setText(METRICS[self.metric.currentData()].meaning)
-        self.chart.show_study(self._study, self.metric.currentData())
+        self.meaning.setText(METRICS[self.choice.currentData()].meaning)
+        self.chart.show_study(self._study, self.choice.currentData())
 
 
 class RegressionPage(Page):

@@ -3,7 +3,7 @@
 import math
 from typing import cast
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QSpinBox, QWidget
 
 from pilehit.engine.advice import FOR_COMPARING
@@ -38,6 +38,9 @@ class StudyResults(QWidget):
         self.trainer = clipped_label()
         self.tabs = LazyTabs(list(PAGES), lambda title: PAGES[title]())
         self.tabs.currentChanged.connect(self._draw)
+        # The ranking and a chart in one go would stall the window.
+        self._after_ranking = QTimer(self, singleShot=True, interval=40)
+        self._after_ranking.timeout.connect(self._draw)
         reason = text_label(f"{MARK} {FOR_COMPARING.text}", wrap=True)
         left = column(self.ranking, row((self.trainer, 1), self.repeat, self.use_button), reason)
         halves = row((left, 4), (self.tabs, 5))
@@ -57,7 +60,7 @@ class StudyResults(QWidget):
         self.ranking.show_columns(_ranking_columns(places, study.unit), len(places))
         self.ranking.select_rows([self._ranked.index(self.selected)])
         self.repeat.setMaximum(study.options.repeats)
-        self._draw()
+        self._after_ranking.start()
 
     def _choose(self, rows: list[int]) -> None:
         self._chosen = self._ranked[rows[0]].name if rows else ""

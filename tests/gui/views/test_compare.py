@@ -59,8 +59,9 @@ def test_a_kept_study_returns_with_its_charts_and_goes_stale(
     results = panel.results
     assert (panel.preset.currentData(), panel.repeats.value()) == ("plain", 1)
     pages, bar = results.tabs.built, results.tabs.tabBar()
-    for key in range(pages["Charts"].metric.count()):
-        pages["Charts"].metric.setCurrentIndex(key)
+    qtbot.waitUntil(lambda: "Charts" in pages)
+    for key in range(pages["Charts"].choice.count()):
+        pages["Charts"].choice.setCurrentIndex(key)
     for tab in range(bar.count()):
         qtbot.mouseClick(bar, LEFT, pos=bar.tabRect(tab).center())
     assert [len(dots.data) for dots in pages["Charts"].chart.listDataItems()] == [6, 6, 6]
