@@ -41,6 +41,9 @@ def background(wave: Floats) -> tuple[float, float]:
         if _hovers(ahead):
             return _quiet_block(ahead)
     offset, noise = _quiet_block(wave)
+    if peak and not noise:
+        # Instruments fill a record with zeros after its hit. The converter's rounding remains.
+        return offset, float(np.diff(np.unique(wave)).min()) / math.sqrt(12)
     if peak < 2 * NOISE_MARGIN * noise:
         # A record that starts within the strike and swings to its end is quiet only in its detail.
         steps = np.diff(wave)

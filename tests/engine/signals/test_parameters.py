@@ -95,6 +95,12 @@ def test_noise_is_found_in_a_record_that_starts_inside_the_strike():
     assert noise_rms(swinging) < 0.05
 
 
+def test_a_record_filled_with_zeros_keeps_its_threshold_above_the_converters_step():
+    swings = np.round(18 * np.sin(np.arange(500) / 9) * np.linspace(1, 0, 500))
+    hit = Hit(1, np.pad(swings, (0, 4000)), 1e6)
+    assert 1 < threshold_v(hit, Sensor(1)) < 3
+
+
 def test_many_hits_give_the_same_as_one_at_a_time():
     strikes = SimulatedPile(samples=1024).strikes(step.label for step in PAPER_PLAN[:4])
     hits = [hit for strike in strikes for hit in strike.hits]
