@@ -7,12 +7,13 @@ import openae.features as openae
 import vallenae.features as vallenae
 
 from pilehit.cli.output import print_table
-from pilehit.engine.setup import Setup
+from pilehit.engine.setup import Sensor, Setup
 from pilehit.engine.signals import parameters
 from pilehit.engine.signals.levels import from_db
 from pilehit.engine.strikes import Hit, Level
 
 RATE_HZ, THRESHOLD_DB = 1e6, 40.0
+STRIKE_HITS = 6  # the product measures a strike's hits together
 THRESHOLD_V = from_db(THRESHOLD_DB)
 
 
@@ -61,14 +62,20 @@ def spectral_by_openae(waves):
 
 
 def our_frequencies(waves):
-    for start in range(0, len(waves), parameters.BATCH_HITS):
-        batch = np.array(waves[start : start + parameters.BATCH_HITS])
+    for start in range(0, len(waves), STRIKE_HITS):
+        batch = np.array(waves[start : start + STRIKE_HITS])
         parameters.frequency_parameters(batch, RATE_HZ)
 
 
 def our_times(waves):
     for wave in waves:
         parameters.time_parameters(wave, RATE_HZ, THRESHOLD_V)
+
+
+def our_nine(hits):
+    setup = Setup(sensors=(Sensor(1),))
+    for start in range(0, len(hits), STRIKE_HITS):
+        list(parameters.recompute_all(hits[start : start + STRIKE_HITS], setup))
 
 
 def best_s(function, argument):
@@ -89,7 +96,7 @@ def speed_rows():
         vallenae_s, openae_s = best_s(by_vallenae, waves), best_s(by_openae, waves)
         times_s = best_s(our_times, waves)
         spectral_s = best_s(spectral_by_openae, waves), best_s(our_frequencies, waves)
-        all_s = best_s(lambda hits: list(parameters.recompute_all(hits, Setup())), hits)
+        all_s = best_s(our_nine, hits)
         for title, peer, peer_s, our_s in (
             ("vallenae's 6", "vallenae", vallenae_s, times_s),
             ("2 spectral", "openae", *spectral_s),
