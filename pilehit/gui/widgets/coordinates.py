@@ -1,10 +1,15 @@
-"""A locator's rows of coordinates, as positions and as text."""
+"""A locator's runs and rows of coordinates, as the views name and draw them."""
 
 from collections.abc import Iterable, Sequence
 
 from pilehit.engine.positions import Axis, Position
+from pilehit.io.session import Entry, Session
 
 NUMBER_FORMATS = {"m": ".3f", "cm": ".1f", "mm": ".1f", "in": ".2f", "ft": ".2f"}
+
+
+def run_name(session: Session, entry: Entry) -> str:
+    return f"Run {session.entries(entry.kind).index(entry) + 1} ({entry.title})"
 
 
 def position_of(axes: Sequence[Axis], values_m: Iterable[float]) -> Position:

@@ -91,7 +91,7 @@ class LearningCurve(Plot):
         self.plotItem.getAxis("left").setWidth(72)
         self.training = self.line(np.empty(0), np.empty(0), 0, "Training")
         self.validation = self.line(np.empty(0), np.empty(0), 1, "Validation", dashed=True)
-        self.plotItem.legend.setOffset((-8, 4))
+        self.plotItem.legend.setOffset((4, -4))
 
     def show_curve(self, curve: Floats) -> None:
         """A row per epoch: the training and the validation error."""

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QItemSelection, QItemSelectionModel, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QKeySequence, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QApplication, QMenu, QTableView, QWidget
+from PySide6.QtWidgets import QApplication, QMenu, QSizePolicy, QTableView, QWidget
 
 from pilehit.engine.arrays import Ints
 from pilehit.engine.jobs import Job, T, finish
@@ -19,6 +19,7 @@ from pilehit.gui.workers import call
 MEASURED_LINES = 30
 CELL_PADDING = 18
 FAIR_TEXT, LEAST_TEXT = 80, 40  # widths of a text column: before a spare one goes, and at worst
+REMARK = 170  # wished by a column with gaps, whose few texts the measured lines may miss
 FIGURE = re.compile(r"-?[\d,]+(\.\d+)?%?")
 Select = QItemSelectionModel.SelectionFlag
 
@@ -36,7 +37,6 @@ class Table(QTableView):
         self._selected: Sequence[int] = ()
         self._wishes: list[tuple[int, int, int]] = []
         self._is_quiet = False
-        self._fitted_height = 0
         self.setModel(self.cells)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setShowGrid(False)
@@ -75,14 +75,15 @@ class Table(QTableView):
 
     def fit_height(self) -> None:
         """Be as tall as the rows, so that a small table scrolls only on a small screen."""
-        lines = self.verticalHeader().length() + self.horizontalHeader().sizeHint().height()
-        self._fitted_height = lines + 2 * self.frameWidth() + 2
-        self.setMaximumHeight(self._fitted_height)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Maximum)
         self.updateGeometry()
 
     def sizeHint(self) -> QSize:
         hint = super().sizeHint()
-        return QSize(hint.width(), self._fitted_height or hint.height())
+        if self.sizePolicy().verticalPolicy() is QSizePolicy.Policy.Maximum:
+            lines = self.verticalHeader().length() + self.horizontalHeader().sizeHint().height()
+            hint.setHeight(lines + 2 * self.frameWidth() + 2)
+        return hint
 
     def selected_rows(self) -> list[int]:
         chosen = np.zeros(len(self.cells.rows), bool)
@@ -160,7 +161,8 @@ class Table(QTableView):
         wished = max(title, CELL_PADDING + max(map(measure, texts), default=0))
         if column.format:
             return wished, wished, wished
-        return min(wished, LEAST_TEXT), min(wished, FAIR_TEXT), wished
+        unseen = REMARK if "" in texts and not column.edit else 0
+        return min(wished, LEAST_TEXT), min(wished, FAIR_TEXT), max(wished, unseen)
 
     def _share_width(self) -> None:
         """Fill the width. Where it is short, wide texts give way before anything scrolls."""

@@ -52,8 +52,8 @@ def setup_section(session: Session) -> Section:
     has_places = setup.pile_height_m or setup.plan or any(label.position for label in labels)
     drawing = [Figure("pile", (setup, labels), DRAWING, 340, 380)] if has_places else []
     blocks: list[Block] = [Facts([fact for fact in facts if fact[1]], drawing)]
-    if setup.sensors:
-        blocks.append(_sensors(setup))
+    if len((sensors := _sensors(setup)).header) > 1:  # more than their channels is known
+        blocks.append(sensors)
     if any(sensor.gain_db is None for sensor in setup.sensors):
         blocks.append(Text(UNCALIBRATED, "note"))
     return Section("Set-up", blocks)

@@ -48,6 +48,12 @@ def test_a_cell_of_the_matrix_lists_its_records(view, qtbot, press):
     assert len(records.table.cells.rows) == 40
 
 
+def test_the_matrix_is_saved_as_a_table(view, answer, tmp_path):
+    answer("ask_save", tmp_path / "matrix.csv")
+    view.results.matrix.actions()[0].trigger()
+    assert (tmp_path / "matrix.csv").read_text().splitlines()[1] == "cracked,20,1"
+
+
 def test_the_plots_show_the_run(view):
     spectra, gaps = map(view.results.tabs.show_tab, ["Mean spectra", "Gap per set-up"])
     names = [item.name() for item in spectra.listDataItems()]

@@ -10,8 +10,10 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 from pilehit.engine.arrays import Ints
 from pilehit.engine.diagnosis.results import Trial
 from pilehit.gui import theme
+from pilehit.gui.widgets import dialogs
 from pilehit.gui.widgets.basics import as_markup, counted
 from pilehit.gui.widgets.table_model import ALIGNMENT, DISPLAY, ROOT, TOOLTIP, Index
+from pilehit.io.tables.writing import write_table
 
 BACKGROUND = Qt.ItemDataRole.BackgroundRole.value
 CENTRED = Qt.AlignmentFlag.AlignCenter.value
@@ -75,12 +77,20 @@ class ConfusionMatrix(QTableView):
             header.setTextElideMode(Qt.TextElideMode.ElideRight)
             header.setSectionsClickable(False)
         self.verticalHeader().setMaximumWidth(180)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.addAction("Save table as…", self.save_as)
         self.setStyleSheet("QHeaderView::section, QTableView::item { padding: 0 }")
 
     def show_trial(self, trial: Trial) -> None:
         self.cells.beginResetModel()
         self.cells.states, self.cells.counts = trial.diagnoses.states, trial.confusion
         self.cells.endResetModel()
+
+    def save_as(self) -> None:
+        if path := dialogs.ask_save(self, "Save table", "mix-ups", dialogs.TABLES_TO_WRITE):
+            states, counts = self.cells.states, self.cells.counts.tolist()
+            rows = ([state, *row] for state, row in zip(states, counts, strict=True))
+            write_table(path, ["Labelled", *(f"Diagnosed {state}" for state in states)], rows)
 
     def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
         super().selectionChanged(selected, deselected)

@@ -37,9 +37,10 @@ class SpectraPlot(Plot):
         legend = self.plotItem.addLegend(offset=(-4, 1), labelTextColor=self.colours.text)
         columns = min(len(names) // 4 + 1, MOST_LEGEND_COLUMNS)
         legend.setColumnCount(columns)
+        width = 2 if len(levels) <= len(DASHES) else 1  # many wide lines are slow to draw
         for state, level in enumerate(levels):
-            # Width 1 keeps many lines quick to draw; dashes tell them apart without colour.
-            pen = pg.mkPen(self.colours.of_series(state), style=DASHES[state % len(DASHES)])
+            style = DASHES[state % len(DASHES)]  # tells lines apart without colour
+            pen = pg.mkPen(self.colours.of_series(state), style=style, width=width)
             name = as_markup(_shortened(names[state])) if state < len(names) else None
             self.plotItem.plot(across, level, pen=pen, name=name, antialias=True)
         low, span = float(levels.min()), float(np.ptp(levels)) or 1.0

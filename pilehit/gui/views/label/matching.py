@@ -11,7 +11,8 @@ from pilehit.engine.edits import Change
 from pilehit.engine.jobs import Progress
 from pilehit.engine.matching.cues import Cues, measure_cues
 from pilehit.engine.matching.cutting import STRAY, Proposal
-from pilehit.engine.matching.proposal import SURE, propose
+from pilehit.engine.matching.order import match
+from pilehit.engine.matching.proposal import SURE
 from pilehit.engine.site.coverage import Coverage
 from pilehit.engine.site.plans import point_name, point_place
 from pilehit.gui.document import MANY_LABELS, Document
@@ -22,6 +23,7 @@ from pilehit.gui.widgets.table_model import Column
 from pilehit.gui.workers import Worker
 
 NAMED_POINTS = 6
+DOUBT = "The signals do not confirm the plan's order at the unsure points. Check your site notes."
 
 
 class MatchDialog(QDialog):
@@ -38,6 +40,7 @@ class MatchDialog(QDialog):
         ]
         self._steps = np.full(len(self._strikes), STRAY)  # indices in the plan
         self._is_sure = np.zeros(len(self._strikes), bool)
+        self._is_order_doubted = False
         self._cues: Cues | None = None
         self._worker: Worker | None = None
         self._lay_out()
@@ -84,7 +87,8 @@ class MatchDialog(QDialog):
             widget.setEnabled(False)
 
     def _show_progress(self, progress: Progress) -> None:
-        self.summary.setText(f"{progress.message}… {progress.fraction or 0:.0%}")
+        if self.sender() is self._worker and progress.message:
+            self.summary.setText(f"{progress.message}… {progress.fraction or 0:.0%}")
 
     def _take_cues(self, cues: Cues) -> None:
         self._cues = cues
@@ -108,11 +112,14 @@ class MatchDialog(QDialog):
                     proposal.steps == STRAY, STRAY, np.take(steps, proposal.steps)
                 )
                 self._is_sure = proposal.confidence >= SURE
+                self._is_order_doubted = proposal.is_order_doubted
                 self._show()
 
         if steps:
-            job = propose(self._cues, [self._coverage.lacking(step) for step in steps])
-            self._worker = self.document.run("", job, take)
+            coverage = self._coverage
+            plan = [replace(coverage.plan[step], strikes=coverage.lacking(step)) for step in steps]
+            job = match(self.document.session.dataset(), self._strikes, self._cues, plan)
+            self._worker = self.document.run("", job, take, self._show_progress)
 
     def _show(self) -> None:
         assert self._cues is not None
@@ -143,7 +150,7 @@ class MatchDialog(QDialog):
             findings.append(f"Not as planned: {counts}{' …' if off[NAMED_POINTS:] else '.'}")
         if not found[off].all():
             findings.append("Only you can tell which point was left out: untick it on the left.")
-        return findings
+        return findings + [DOUBT] * self._is_order_doubted
 
     def _name(self, step: int) -> str:
         return "" if step == STRAY else point_name(self._coverage.plan[step].label)

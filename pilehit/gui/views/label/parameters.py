@@ -1,6 +1,7 @@
 """The selected strike in numbers."""
 
 import numpy as np
+from PySide6.QtWidgets import QSizePolicy
 
 from pilehit.engine.jobs import Job, Progress
 from pilehit.engine.setup import Setup
@@ -51,6 +52,7 @@ class KeyParameters(StrikePanel):
         layout = column(self.table, self.footnote)
         layout.setSpacing(2)
         self.setLayout(layout)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self.show_result(None)
 
     def work(self, strike: int) -> Job[Rows]:

@@ -13,6 +13,7 @@ from pilehit.gui.view import View
 from pilehit.gui.views.locate.located import LocatedStrikes
 from pilehit.gui.widgets import dialogs
 from pilehit.gui.widgets.basics import EmptyState, button, clipped_label, column, row, set_role
+from pilehit.gui.widgets.coordinates import run_name
 from pilehit.gui.widgets.job_bar import JobBar
 from pilehit.gui.workers import Worker
 from pilehit.io.locating import locate
@@ -48,7 +49,7 @@ class LocateView(View):
         session = self.document.session
         entry = session.current("locator")
         is_stale = bool(entry and not self.model_path and session.is_stale(entry))
-        source = f"Run {entry.number}, {entry.title}" if entry else ""
+        source = run_name(session, entry) if entry else ""
         if self.model_path:
             source = f"The locator of {self.model_path.name}"
         self.source.setText("Stale: labels have changed. Train again." if is_stale else source)

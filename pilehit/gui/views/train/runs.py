@@ -65,7 +65,7 @@ class RunsPage(View):
             return f"{format_score(found.scores[key][metric])} {found.unit}"
 
         columns = [
-            Column("Run", lambda line: entries[line].number, "d"),
+            Column("Run", lambda line: line + 1, "d"),
             Column("Trained", lambda line: _date(entries[line].time), spare=True),
             Column("Settings", lambda line: entries[line].title),
             Column("Error, positions held out", lambda line: error(line, "new_point"), "s"),
@@ -91,7 +91,7 @@ class RunsPage(View):
         is_other = len(chosen) == 1 and chosen[0] != session.current("locator")
         self.use_button.setEnabled(session.writable and is_other)
         scored = {
-            f"Run {entry.number}": figures
+            f"Run {self._entries.index(entry) + 1}": figures
             for entry in chosen or self._entries
             if (figures := self._figures.get(entry)) and "new_point" in figures.scores
         }

@@ -27,9 +27,8 @@ class ScoresPage(RunPage):
         self._learning = holding(column(text_label("Learning curve", "heading"), self.curve))
         heading = text_label("Mean errors", "heading")
         self.metrics_heading = text_label("Metrics", "heading")
-        self.curve.setMinimumHeight(200)
         page = column(
-            row((column(heading, self.summary, self.naming, None), 1), (self._learning, 1)),
+            row((column(heading, self.summary, self.naming, None), 2), (self._learning, 1)),
             self.metrics_heading,
             self.metrics,
             None,
@@ -46,7 +45,6 @@ class ScoresPage(RunPage):
         header, *rows = run.table()
         self.summary.show_rows(header, rows)
         self.summary.fit_height()
-        self.summary.setMinimumHeight(self.summary.maximumHeight())
         self.curve.show_curve(run.curve)
         self._learning.setVisible(len(run.curve) > 0)
         self.naming.setVisible(bool(run.named_rightly))
@@ -66,4 +64,3 @@ class ScoresPage(RunPage):
             axis, first = run.axes[0], next(iter(scores.values()))
             results = {title: score.metrics() for title, score in scores.items()}
             self.metrics.show_scores(results, axis.unit, axis.from_metres(first.actual_m))
-            self.metrics.table.setMinimumHeight(self.metrics.table.maximumHeight())

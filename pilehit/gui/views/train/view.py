@@ -24,6 +24,7 @@ from pilehit.gui.widgets.basics import (
     row,
     set_role,
 )
+from pilehit.gui.widgets.coordinates import run_name
 from pilehit.gui.workers import Worker, call
 from pilehit.io.locating import train_locator
 from pilehit.io.session import Entry
@@ -123,7 +124,7 @@ class TrainView(View):
         if is_stale:
             status = "Stale: labels have changed since this run. Train again to use them."
         elif self._entry:
-            status += f" In use: run {self._entry.number}, {self._entry.title}"
+            status += f" In use: {run_name(session, self._entry)}"
         self.status.setText(status)
         set_role(self.status, "warning" if is_stale else "muted")
 
