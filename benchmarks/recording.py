@@ -119,7 +119,8 @@ def record_view(session, dta):
 def latency(folder):
     """With checks and a trained locator, and with the wait for the strike's other hits."""
     session = Session.create(folder / "latency.h5", PAPER_SETUP)
-    strikes, dta, times_s = LARGE_PILE.strikes(LABELS[:45]), folder / "latency.DTA", []
+    strikes, dta = LARGE_PILE.strikes(LABELS[:45]), folder / "latency.DTA"
+    drawn_s, located_s = [], []
     session.add(strikes[:25], LABELS[:25], simulated=True)
     finish(train_locator(session))
     with record_view(session, dta) as (view, run_until), dta.open("ab", buffering=0) as file:
@@ -130,9 +131,17 @@ def latency(folder):
             written = time.perf_counter()
             run_until(lambda index=index: view.last.index == index)
             view.repaint()
-            times_s.append(time.perf_counter() - written)
-    figure = f"{1e3 * np.median(times_s):.0f} ms, at most {1e3 * max(times_s):.0f}"
-    report("last byte to saved, located and drawn", figure, "100 ms", max(times_s) <= 0.1)
+            drawn_s.append(time.perf_counter() - written)
+            if not session.labels[index].excluded:
+                run_until(lambda index=index: view.last.predictions[-1].strike == index)
+                view.last.repaint()
+                located_s.append(time.perf_counter() - written)
+    report("last byte to saved and drawn", spread(drawn_s), "100 ms", max(drawn_s) <= 0.1)
+    print(f"{'  and located':44}{spread(located_s):>22}")
+
+
+def spread(times_s):
+    return f"{1e3 * np.median(times_s):.0f} ms, at most {1e3 * max(times_s):.0f}"
 
 
 def write_flood(dta, count):

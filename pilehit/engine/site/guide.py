@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum
-from functools import lru_cache
 from itertools import islice
 
 from pilehit.engine.dataset import Dataset
@@ -48,6 +47,7 @@ class Verdict:
     label: Label = field(default_factory=Label)
     text: str = ""
     relabelled: dict[int, Label] = field(default_factory=dict)  # earlier strikes that fall too
+    blow: Blow | None = None
 
 
 BEYOND_THE_PLAN = Verdict(Outcome.ACCEPTED, text="This came after the plan, and stays unlabelled.")
@@ -65,7 +65,7 @@ class Guide:
         self._dataset = dataset
         self._coverage = Coverage.of((), ())
         self.chosen: int | None = None  # by skip, back or redo; until a strike there counts
-        self._blow = lru_cache(2 * LOOKED_BACK)(self._examine_saved)
+        self._blows: dict[int, Blow] = {}  # of the strikes that were looked at last
 
     @property
     def coverage(self) -> Coverage:
@@ -122,6 +122,16 @@ class Guide:
         if not strike.hits:
             return Verdict(Outcome.ACCEPTED, coverage.plan[step].label)
         blow = examine(strike, self._dataset().setup)
+        return replace(self._judge_blow(step, blow, since_s, is_backlog), blow=blow)
+
+    def remember(self, index: int, blow: Blow | None) -> None:
+        """A verdict's blow, once its strike is saved. This spares examining it again."""
+        self._blows.pop(index, None)
+        if blow:
+            self._blows = dict([*self._blows.items(), (index, blow)][-2 * LOOKED_BACK :])
+
+    def _judge_blow(self, step: int, blow: Blow, since_s: float, is_backlog: bool) -> Verdict:
+        coverage = self.coverage
         if blow.is_noise:
             return set_aside(NOISE)
         if since_s < REBOUND_S:
@@ -179,9 +189,11 @@ class Guide:
         labels = self._dataset().labels
         return {index: replace(labels[index], excluded=reason) for index in indices}
 
-    def _examine_saved(self, index: int) -> Blow:
+    def _blow(self, index: int) -> Blow:
         dataset = self._dataset()
-        return examine(dataset.strikes[index], dataset.setup)
+        blow = self._blows.get(index) or examine(dataset.strikes[index], dataset.setup)
+        self.remember(index, blow)
+        return blow
 
 
 def _rejected(label: Label, flaw: Flaw, blow: Blow) -> Verdict:

@@ -19,6 +19,7 @@ FAINT_RATIO = 10.0  # nor is one below this that most sensors miss
 WEAKER_THAN_USUAL = 1 / 6  # blows by one hand vary by a factor of about 3
 OTHER_POINT = 0.5  # how much fainter the next point may be
 CLIPPED_ENERGY = 0.3  # the share in flattened samples; a few flat peaks change no arrival
+TOP_SHARE = 0.49  # of the peak's power: no lower top is taken for a flat one
 NEEDED_SENSORS, SPARE_SHARE = 6, 1 / 3  # a larger array can do without this share of the others
 BLOCK_S = 0.001
 SECOND_BLOW = 0.4  # of the stronger blow; echoes and re-triggers are weaker
@@ -119,10 +120,11 @@ def hit_peak_v(hit: Hit, sensor: Sensor) -> float:
 def _is_flattened(hit: Hit) -> bool:
     if not hit.samples.size:
         return is_clipped(hit)
-    if not (count := clipped_samples(hit)):
+    power = np.square(hit.volts(Sensor(hit.channel)), dtype=float)
+    tops, enough = power[power > TOP_SHARE * power.max()], CLIPPED_ENERGY * power.sum()
+    if tops.sum() < enough:  # which spares most strikes the slow search for flat tops
         return False
-    power = np.sort(np.square(hit.volts(Sensor(hit.channel)), dtype=float))
-    return bool(power[-count:].sum() >= CLIPPED_ENERGY * power.sum())
+    return bool(np.sort(tops)[::-1][: clipped_samples(hit)].sum() >= enough > 0)
 
 
 def _envelope(hit: Hit, sensor: Sensor) -> Floats:

@@ -71,6 +71,7 @@ class Procedure:
             self._see_settings(strike)
             if index is None:
                 continue
+            self.guide.remember(index, verdict.blow)
             if verdict.label.excluded == guide.TAP:
                 self._tapping.add(strike, examine(strike, self._session.setup))
             if self.mode in LISTENING:
@@ -86,6 +87,8 @@ class Procedure:
 
     def _join(self, strike: Strike) -> bool:
         joined = self._joiner.join(strike)
+        if joined and joined[1]:
+            self.guide.remember(joined[0], None)  # it has grown
         if joined and joined[0] == len(self._session.labels) - 1:
             self._judge_again(*joined)
         return joined is not None

@@ -138,8 +138,10 @@ def test_a_new_strike_is_located_as_it_happens(qtbot, connect, small_session):
     with Session.open(small_session, writable=True) as session:
         finish(train_locator(session))
     view = connect(small_session, "practice")
+    qtbot.waitUntil(lambda: bool(view.last.predictions))
     strike(qtbot, view, Label(side="A", position={"height": 1.25}))
-    (found,) = view.last.predictions
+    qtbot.waitUntil(lambda: view.last.predictions[-1].strike == view.last.index)
+    found = view.last.predictions[-1]
     assert found.low["height"] < found.position["height"] < found.high["height"]
     assert found.position["height"] == pytest.approx(1.25, abs=0.25)
     assert view.last.located.text().startswith("Located at")

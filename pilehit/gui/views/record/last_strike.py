@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from pilehit.engine.locating.results import COVERAGE
-from pilehit.gui.views.record.live import Picture
+from pilehit.gui.views.record.live import Located, Picture
 from pilehit.gui.widgets.basics import clipped_label, column, text_label
 from pilehit.gui.widgets.coordinates import in_words, position_of
 from pilehit.gui.widgets.pile import PileDrawing, Prediction
@@ -41,14 +41,16 @@ class LastStrike(QWidget):
         self.index = picture.index
         self.waveforms.show_lanes(picture.lanes)
         self.pile.show_selection([picture.index])
-        if found := picture.located:
+
+    def show_location(self, located: Located) -> None:
+        if found := located.found:
             rows = found.position_m[0], found.low_m[0], found.high_m[0]
             positions = (position_of(found.axes, values) for values in rows)
-            self.predictions.append(Prediction(picture.index, *positions))
+            self.predictions.append(Prediction(located.index, *positions))
             self.pile.show_predictions(list(self.predictions))
             middle, low, high = (in_words(found.axes, values) for values in rows)
             self.located.setText(f"Located at {middle}")
             self.remark.setText(f"{COVERAGE:.0%} sure: {low} to {high}\n{found.warnings[0]}")
-        elif picture.problem or self.predictions:
+        else:
             self.located.setText("Not located")
-            self.remark.setText(picture.problem)
+            self.remark.setText(located.problem)

@@ -1,6 +1,7 @@
 """The recording as a job, which also prepares the latest strike for the screen."""
 
 import time
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import dataclass
 
@@ -8,61 +9,83 @@ from pilehit.engine.errors import UserError
 from pilehit.engine.jobs import Job, Progress, finish
 from pilehit.engine.locating.results import Locations
 from pilehit.engine.locating.run import Run
-from pilehit.engine.site.guide import Outcome
+from pilehit.engine.strikes import Strike
 from pilehit.gui.widgets.lanes import Lane, marked_lanes
 from pilehit.io.locating import KIND, current_run
 from pilehit.io.recording.bookmark import Bookmark
-from pilehit.io.recording.news import Mode, Saved
+from pilehit.io.recording.news import Mode, Saved, Status
 from pilehit.io.recording.recorder import Recorder
 from pilehit.io.session import Entry, Session
 from pilehit.io.sources import SOURCES
 
-DRAWING_SHARE = 0.15  # of the time, at most: in a flood, saving comes first
+# In a flood of strikes saving comes first: the screen gets only the newest news of each kind.
+NEWS_S, PICTURE_S = 0.1, 0.25
 
 
 @dataclass(frozen=True)
 class Picture:
     index: int
     lanes: list[Lane]
-    located: Locations | None
-    problem: str = ""  # why the locator cannot be used
+
+
+@dataclass(frozen=True)
+class Located:
+    index: int
+    found: Locations | None
+    problem: str = ""  # why not
 
 
 def record(kind: str, address: str, session: Session) -> Job[None]:
-    """Its first detail is the `Recorder`; then come that one's news, and pictures."""
+    """Its first detail is the `Recorder`; then come that one's news, pictures and locations."""
     # A test that is under way goes on at once, so that strikes made during a crash count.
     is_counting = Bookmark.of(session).is_counting or kind == "replay"
     mode = Mode.STRIKING if is_counting else Mode.PAUSED
     recorder, painter = Recorder(SOURCES[kind].make(address, session), mode), _Painter(session)
     yield Progress(None, detail=recorder)
-    latest: Saved | None = None
-    due_at = 0.0
+    # The last strike shows where the test was, and has the locator ready for the next.
+    if session.labels:
+        yield from painter.show(len(session.labels) - 1)
+    is_stale, due_at = False, 0.0
     with closing(recorder.run()) as job:
-        for progress in job:
+        for progress in _thinned(job):
             yield progress
-            if isinstance(progress.detail, Saved):
-                latest = progress.detail
-            is_newest = latest and latest.index == len(session.labels) - 1
-            if latest and is_newest and (began := time.monotonic()) >= due_at:
-                picture, latest = painter.picture(latest), None
-                due_at = began + (time.monotonic() - began) / DRAWING_SHARE
-                yield Progress(None, detail=picture)
+            is_stale |= isinstance(progress.detail, Saved)
+            if is_stale and (began := time.monotonic()) >= due_at:
+                yield from painter.show(len(session.labels) - 1)
+                is_stale, due_at = False, began + PICTURE_S
+
+
+def _thinned(job: Job[None]) -> Iterator[Progress]:
+    held: dict[type, Progress] = {}
+    due_at: dict[type, float] = {Saved: 0.0, Status: 0.0}
+    for progress in job:
+        if type(progress.detail) in due_at:
+            held[type(progress.detail)] = progress
+        else:
+            yield progress
+        for kind in [kind for kind in held if time.monotonic() >= due_at[kind]]:
+            due_at[kind] = time.monotonic() + NEWS_S
+            yield held.pop(kind)
 
 
 class _Painter:
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._loaded: tuple[Entry | None, Run | None] = (None, None)
+        self._loaded: tuple[Entry, Run | None] | None = None
 
-    def picture(self, saved: Saved) -> Picture:
-        session, index = self._session, saved.index
+    def show(self, index: int) -> Iterator[Progress]:
+        session = self._session
         strike = session.strikes[index]
-        lanes = marked_lanes(strike, session.setup)
+        yield Progress(None, detail=Picture(index, marked_lanes(strike, session.setup)))
+        if entry := session.current(KIND):
+            yield Progress(None, detail=self._locate(index, strike, entry))
+
+    def _locate(self, index: int, strike: Strike, entry: Entry) -> Located:
+        session = self._session
         try:
-            if (entry := session.current(KIND)) != self._loaded[0]:
+            if not self._loaded or self._loaded[0] != entry:
                 self._loaded = entry, current_run(session)
-            run = self._loaded[1] if saved.verdict.outcome is Outcome.ACCEPTED else None
-            located = finish(run.locate([strike], session.setup)) if run else None
-            return Picture(index, lanes, located)
+            run = None if session.labels[index].excluded else self._loaded[1]
+            return Located(index, finish(run.locate([strike], session.setup)) if run else None)
         except UserError as error:
-            return Picture(index, lanes, None, str(error))
+            return Located(index, None, str(error))

@@ -16,7 +16,7 @@ from pilehit.gui.view import View
 from pilehit.gui.views.record import sounds
 from pilehit.gui.views.record.connection import SourceChoice
 from pilehit.gui.views.record.last_strike import LastStrike
-from pilehit.gui.views.record.live import Picture, record
+from pilehit.gui.views.record.live import Located, Picture, record
 from pilehit.gui.views.record.readiness import Readiness
 from pilehit.gui.views.record.sign import Sign
 from pilehit.gui.widgets import dialogs
@@ -86,7 +86,8 @@ class RecordView(View):
 
     def refresh(self, changed: Topic) -> None:
         session = self.document.session
-        self.last.pile.show_test(session.setup, session.labels)
+        if not self._is_running or changed & Topic.SETUP:  # else it follows the status
+            self.last.pile.show_test(session.setup, session.labels)
         if not self._is_running and not self.document.is_closing:
             self.document.run("", call(standing, session), self._show_standing)
 
@@ -152,6 +153,8 @@ class RecordView(View):
                 self._show_saved(saved)
             case Picture() as picture:
                 self.last.show_picture(picture)
+            case Located() as located:
+                self.last.show_location(located)
             case Notice(text, is_loud=True):
                 self.document.failed.emit(UserError(text))
                 self.sounds.play(sounds.ALARM)
@@ -185,6 +188,8 @@ class RecordView(View):
             self.sign.show_verdict(Outcome.SET_ASIDE, "")
         self.status = status
         self.readiness.show_status(status)
+        session = self.document.session
+        self.last.pile.show_test(session.setup, session.labels)
         step = None if status.sensor else status.step
         self.last.pile.show_target(None if step is None else status.coverage.plan[step].label)
         self._show_controls()
