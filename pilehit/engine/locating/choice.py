@@ -13,6 +13,7 @@ LEAST_ANSWERED = 0.3  # of the held-out strikes, for an estimator to be judged
 COMPANY = 1.6  # an estimator joins the best one if its error is at most this many times as large
 FAR, HANDICAP = 0.2, 5.0  # beyond the trained range, as a share of it; a factor on the error
 LOST = 1.6  # times the misfit that counts as strange
+TAME = 2.0  # times the interval of the typical strikes
 STRANGE = 1.5  # times the misfit that few held-out strikes pass
 
 
@@ -38,7 +39,7 @@ class Choice:
     def judged(cls, held_out: Estimates, actual_m: Floats, untypical: Bools) -> "Choice":
         """From each estimator's answers for strikes that it had not seen.
 
-        `untypical` strikes help to rank the estimators, but not to set their intervals.
+        `untypical` strikes help to rank the estimators, but set their intervals only if tame.
         """
         count = len(held_out.misfit)
         unknown = Estimates.none(count, axes=actual_m.shape[1])
@@ -52,8 +53,10 @@ class Choice:
             # Capped, so that a few wrong labels do not decide.
             choice.errors_m[index] = np.minimum(lengths_m, np.quantile(lengths_m, 0.9)).mean()
             rows = answered & ~untypical if (answered & ~untypical).any() else answered
-            ratios = errors_m[rows] / np.maximum(held_out.spread[index, rows], 1e-12)
-            choice.widths[index] = _upper_quantile(ratios)
+            ratios = errors_m / np.maximum(held_out.spread[index], 1e-12)
+            # Midway between two positions their biases cancel, which flatters. The ends lack that.
+            tame = answered & (ratios <= TAME * _upper_quantile(ratios[rows])).all(axis=1)
+            choice.widths[index] = _upper_quantile(ratios[rows | tame])
             choice.misfit_limits[index] = STRANGE * _upper_quantile(misfit[rows])
         return choice
 
@@ -93,5 +96,5 @@ class Choice:
 
 def _upper_quantile(values: Floats) -> Floats:
     """What a new value stays below with the chance `COVERAGE`; steadier than one ranked value."""
-    levels = COVERAGE + np.linspace(-0.04, 0.04, 5)
+    levels = COVERAGE + np.linspace(-0.03, 0.05, 5)  # new places err a little more
     return np.quantile(values, levels, axis=0, method="median_unbiased").mean(axis=0)

@@ -25,7 +25,8 @@ CELL_FRAMES = np.arange(0.0, 36, 2)
 SLOWNESSES = np.linspace(-0.5, 2.0, 101)  # searched, over the rate at which the rise time grows
 HIGHEST_COHERENCE = 0.97
 STEPS = np.linspace(-1, 1, 41)  # across the window round the coarse position
-COARSE_DRIFT = 0.2  # what the coarse position may be off by, over its distance from the references
+COARSE_DRIFT = 0.3  # what the coarse position may be off by, over its distance from the references
+FAR_PULL = 0.15  # far outside, a match a whole turn off is nearly as good as the right one
 ODD = 0.55  # of the other sensors' likeness to the best reference
 LEAST_MISFIT = 0.1  # so that a close match is never strange, however much closer the others were
 LEAST_SPREAD = 0.03  # of the window
@@ -57,21 +58,23 @@ class Phase:
     weights: Floats
     window_m: float  # the error that the coarse position may have
     reach_m: float  # how far from a reference its phases still hold
+    pull: float = 0.0  # toward the coarse position: the share of a match lost at the window's ends
 
     def match(self, waves: Complexes, stretch: Stretch, coarse_m: Floats) -> Matches:
         estimates = Estimates.none(len(waves), axes=1)
         found = Matches(estimates, np.full(len(waves), -1), np.zeros(waves.shape[::3], bool))
         for row, start_m in enumerate(coarse_m):
             outside_m = float(beyond(start_m, self.position_m))
-            if outside_m > self.reach_m:  # the coarse position is rougher there, so look further
-                wide = replace(self, window_m=self.window_m + COARSE_DRIFT * outside_m)
-                vote = wide._vote(waves[row], stretch, start_m)
-                start_m = vote.position_m if vote else start_m
-            vote = self._vote(waves[row], stretch, start_m)
+            searcher = self
+            if outside_m > self.reach_m:
+                window_m = max(self.window_m, COARSE_DRIFT * outside_m)
+                searcher = replace(self, window_m=window_m, pull=FAR_PULL)
+            vote = searcher._vote(waves[row], stretch, start_m)
             if vote and vote.odd.any():
                 found.odd[row] = vote.odd
-                vote = self._vote(waves[row] * ~vote.odd, stretch, start_m)
-            if vote and abs(vote.position_m - start_m) > self.window_m / 2:  # near the edge
+                vote = searcher._vote(waves[row] * ~vote.odd, stretch, start_m)
+            near_edge = vote and abs(vote.position_m - start_m) > self.window_m / 2
+            if vote and near_edge and searcher is self:
                 vote = self._vote(waves[row] * ~found.odd[row], stretch, vote.position_m)
             if vote:
                 least_m = LEAST_SPREAD * self.window_m / vote.coherence**2 / vote.recorded**2
@@ -105,6 +108,7 @@ class Phase:
         kept = _best_of_each(np.vecdot(np.abs(products), self.weights).sum(axis=1), above, COMPARED)
         sums = products[kept].transpose(1, 0, 2) @ self._steering  # [band, reference, step]
         curves = np.abs(sums).sum(axis=0) / max(self.weights[own.any(axis=2)].sum(), 1e-9)
+        curves *= 1 - self.pull * STEPS**2
         steps = averages.lowest_between_steps(-curves)
         votes_m = coarse_m + self.window_m * np.interp(steps, np.arange(STEPS.size), STEPS)
         coherences = curves.max(axis=1).clip(1e-3, 0.999)
