@@ -29,8 +29,8 @@ SKIPPED_BYTES = {9: 1, 11: 1, 12: 4, 31: 4}
 PARTIAL_POWERS = 22
 HEAD_BYTES = 8  # the id, the ticks and the channel
 
-# What unpacks the values of the message at an offset, their names, and their steps.
-Layout = tuple[Callable[[bytes, int], tuple[float, ...]], tuple[str, ...], tuple[float, ...]]
+# What unpacks the values of the message at an offset, and the place, name and step of each.
+Layout = tuple[Callable[[bytes, int], tuple[float, ...]], list[tuple[int, str, float]]]
 
 
 def hit_layout(settings: Settings, length: int) -> tuple[Layout, bool]:
@@ -49,8 +49,8 @@ def hit_layout(settings: Settings, length: int) -> tuple[Layout, bool]:
         ids = ids[: ids.index(unknown[0])]
     codes = (FIELDS[number][0] if number in FIELDS else f"{sizes[number]}x" for number in ids)
     kept = [FIELDS[number] for number in ids if number in FIELDS]
-    names, steps = tuple(field[1] for field in kept), tuple(field[2] for field in kept)
+    fields = [(place, name, step) for place, (_, name, step) in enumerate(kept)]
     values = Struct(f"<{HEAD_BYTES}x{''.join(codes)}")
     if values.size > length:
         raise ValueError("a hit too short for its values")
-    return (values.unpack_from, names, steps), len(unknown) < 2
+    return (values.unpack_from, fields), len(unknown) < 2

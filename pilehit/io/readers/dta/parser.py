@@ -3,7 +3,6 @@
 import re
 import struct
 from functools import lru_cache
-from operator import mul
 
 import numpy as np
 
@@ -55,6 +54,8 @@ class DtaParser:
                 place = self.position - len(self._rest)
                 cause = f"damaged at byte {place:,}" if place else "not a MISTRAS DTA file"
                 raise UserError(cause) from None
+        if hits:
+            self.clock_s = max(self.clock_s, hits[-1].crossing_s or 0.0)
         if self._rest[:2] == b"\0\0":  # space that is not written yet, and must be fed again
             self.position -= len(self._rest)
             self._rest = b""
@@ -76,11 +77,11 @@ class DtaParser:
                     break
                 kind = data[start]
                 if kind == HIT:
-                    unpack, names, steps = self._layouts.get(length) or self._layout(length)
-                    stored = dict(zip(names, map(mul, unpack(data, start), steps)))  # noqa: B905
-                    hit = self._hit(data[start + 1 : start + 8], stored)
-                    self.clock_s = hit.crossing_s or 0.0
-                    hits.append(hit)
+                    unpack, fields = self._layouts.get(length) or self._layout(length)
+                    values, stored = unpack(data, start), {}
+                    for place, name, step in fields:  # nearly twice as fast as a comprehension
+                        stored[name] = values[place] * step
+                    hits.append(self._hit(data[start + 1 : start + 8], stored))
                 elif kind == WAVEFORM:
                     if length > 10 and data[start + 1] == HIT and data[start + 8]:
                         waveforms[data[start + 2 : start + 9]] = data[start + 10 : end - length % 2]
@@ -94,7 +95,7 @@ class DtaParser:
 
     def _hit(self, stamp: bytes, stored: dict[str, float]) -> Hit:
         low, high, channel = STAMP.unpack(stamp)
-        time_s = (low + high * 2**32) / TICKS_PER_S
+        time_s = (low + high * 2.0**32) / TICKS_PER_S
         known = self._channels.get(channel) or self._channel(channel)
         rate_hz, lead_s, scale, level, threshold_db = known
         if stored and threshold_db is not None:
