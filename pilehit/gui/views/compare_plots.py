@@ -73,7 +73,8 @@ class Regressions(QScrollArea):
         super().__init__(widgetResizable=True)
         self.setFrameShape(QScrollArea.Shape.NoFrame)
         self.plots: list[RunRegression] = []
-        self._grid = QGridLayout(spacing=2)
+        self._grid = QGridLayout()
+        self._grid.setSpacing(2)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self.setWidget(holding(self._grid))
         self._undrawn: list[Callable[[], None]] = []
