@@ -1,6 +1,8 @@
 """Files that an instrument keeps adding hits to."""
 
+import math
 import sqlite3
+import time
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -13,6 +15,7 @@ from pilehit.io.sources.source import Delivery, Hits, Trouble
 PIECE_BYTES = 2**20
 HEAD_BYTES = 4096  # with the start time, which tells one test from the next under the same name
 UNWRITTEN = bytes(64)
+REREAD_S = 1.0  # after a test ends, in case AEwin fills in anything as it stops
 
 
 class DtaFile:
@@ -21,7 +24,7 @@ class DtaFile:
     def __init__(self, path: Path) -> None:
         self._path = path
         self._start_again()
-        self._was_live = self._is_reread = False
+        self._reread_at = math.inf
 
     def _start_again(self) -> None:
         self._parser, self._head, self._is_damaged = DtaParser(), b"", False
@@ -29,14 +32,14 @@ class DtaFile:
 
     @property
     def has_ended(self) -> bool:
-        return self._parser.ended or self._parser.is_continued
+        return self._parser.is_continued or (self._parser.ended and self._reread_at == math.inf)
 
     def poll(self) -> list[Delivery]:
         while piece := self._next_piece():
             position = self._parser.position
             try:
                 hits = self._parser.feed(piece) or self._parser.feed(b"")
-                if self.has_ended:
+                if self._parser.ended or self._parser.is_continued:
                     hits += self._parser.flush()
             except UserError as error:
                 self._is_damaged = True
@@ -47,10 +50,11 @@ class DtaFile:
                 return [Hits(self._path.name, hits, settings.started_at)]
             if self._parser.position <= position:
                 break
-        self._was_live |= not self._parser.ended
-        if self._parser.ended and self._was_live and not self._is_reread:
-            self._start_again()  # in case AEwin filled in anything as it stopped
-            self._is_reread = True
+        if not self._parser.ended:
+            self._reread_at = time.monotonic() + REREAD_S
+        elif time.monotonic() >= self._reread_at:
+            self._reread_at = math.inf
+            self._start_again()
         return []
 
     def close(self) -> None:

@@ -16,7 +16,7 @@ from pilehit.io.readers import Recording, read_strikes
 from pilehit.io.recording import assembling, recorder
 from pilehit.io.recording.news import Notice
 from pilehit.io.recording.summary import gaps
-from pilehit.io.sources import arriving
+from pilehit.io.sources import arriving, growing
 from tests.dta_writer import DtaWriter, periodic, stop
 from tests.io.recording.live import STRIKES, Live, append, write_wav
 from tests.io.sources import rigs
@@ -253,3 +253,14 @@ def test_a_file_that_stays_cut_is_named_and_taken_once_whole(session, tmp_path, 
 def test_a_path_that_leads_nowhere_is_refused(name, session, tmp_path):
     with pytest.raises(UserError, match="no such file or folder"):
         Live("folder", tmp_path / name, session)
+
+
+def test_a_test_that_ends_while_followed_is_read_once_more(session, tmp_path, monkeypatch):
+    monkeypatch.setattr(growing, "REREAD_S", 0.05)
+    path, start = tmp_path / "test.DTA", WRITER.header() + WRITER.strike(STRIKES[0], 2)
+    append(path, start + WRITER.strike(STRIKES[1], 4))
+    with Live("mistras", path, session) as live:
+        live.until_saved(2)
+        path.write_bytes(start + WRITER.strike(STRIKES[2], 6) + stop(7))
+        live.until_saved(3)
+    assert session.hit_counts.tolist() == [6, 6, 6]
