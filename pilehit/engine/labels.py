@@ -1,6 +1,7 @@
 """What the user says of a strike."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from pilehit.engine.errors import UserError
 from pilehit.engine.positions import Position
@@ -38,3 +39,11 @@ class Label:
     def is_labelled(self) -> bool:
         """Whether there is something to learn from: a position or a state."""
         return bool(self.position or self.state)
+
+    @cached_property
+    def lesson(self) -> str:
+        """All that a model learns from it, as text; empty if it is unlabelled or excluded."""
+        if self.excluded or not self.is_labelled:
+            return ""
+        position = [f"{name}{metres:.7f}" for name, metres in sorted(self.position.items())]
+        return repr([self.pile, self.side, self.state, self.setup, *position])

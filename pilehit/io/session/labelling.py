@@ -37,16 +37,8 @@ class LabelTable:
 
 
 def labels_digest(labels: Sequence[Label]) -> int:
-    """Changes when what a model would learn changes; notes and unlabelled strikes do not count."""
-    taught = [
-        (index, label.pile, label.side, label.state, label.setup, sorted(label.position.items()))
-        for index, label in enumerate(labels)
-        if label.is_labelled and not label.excluded
-    ]
-    text = "".join(
-        f"{texts}{[f'{name}{metres:.7f}' for name, metres in position]}"
-        for *texts, position in taught
-    )
+    """Changes when what a model would learn changes."""
+    text = "".join(f"{index}{label.lesson}" for index, label in enumerate(labels) if label.lesson)
     return int.from_bytes(hashlib.sha256(text.encode()).digest()[:8])
 
 
