@@ -16,6 +16,7 @@ FAINTEST = 3e-4  # of the peak: anything weaker counts as silence
 PRECURSOR = 0.02  # of the first swing: a tremor just ahead of it that is weaker does not count
 SMOOTHING_PERIODS = (0.1, 0.07)  # two running means, against hiss and the hammer's sound in air
 EARLIER_WAVE_POWER = 100.0  # over the noise ahead of it
+HUM_PERIODS = 2  # what changes more slowly than this is hum or drift
 MOST_LEAD, MOST_TAIL = 2**15, 2**13  # samples studied around the first loud one
 
 
@@ -38,6 +39,7 @@ def onset_index(wave: Floats) -> int | None:
     start = max(loud - MOST_LEAD, 0)
     raw = wave[start : loud + MOST_TAIL].astype(float)
     period = _period(raw[-2 * MOST_TAIL :])
+    raw = _without_hum(raw, round(HUM_PERIODS * period))
     widths = [max(round(share * period), 1) for share in SMOOTHING_PERIODS]
     smooth = _running_mean(_running_mean(raw, widths[0]), widths[1])
     floor = (FAINTEST * np.ptp(raw) / 2) ** 2
@@ -48,6 +50,22 @@ def onset_index(wave: Floats) -> int | None:
     delay = (sum(widths) - 2) // 2
     sharpened = _split(raw[: onset + eighth], floor, onset - 2 * delay, onset)
     return start + max(sharpened, onset - delay)
+
+
+def _without_hum(wave: Floats, width: int) -> Floats:
+    """Takes out slow changes, but only where they make up most of the noise ahead of the wave."""
+    lead = _first_loud(wave, LOUD) // 2
+    if lead < width:
+        return wave
+    quick = wave - _running_mean(wave, width)
+    quick -= _running_mean(quick, width)
+    return quick if 2 * _scatter(quick[:lead]) < _scatter(wave[:lead]) else wave
+
+
+def _scatter(wave: Floats) -> float:
+    """The interquartile range, which a weak early wave changes little."""
+    ordered = np.sort(wave)
+    return float(ordered[3 * wave.size // 4] - ordered[wave.size // 4])
 
 
 def _first_wave(wave: Floats, floor: float, eighth: int) -> int:

@@ -14,6 +14,7 @@ SATURATED = {"amplitude_db": 99, "marse": 65535}  # what MISTRAS stores for anyt
 # A flat top's allowed ripple as a share of the peak, its least samples, and the least number of
 # them. A converter clips exactly; an amplifier ahead of a filter leaves ripple, but does so often.
 FLAT_TOPS = ((1e-4, 3, 1), (0.02, 6, 2))
+OVERSHOOT = 4  # the most samples above a flat top for each on it; more show a lower, round crest
 STEEP = 20  # a round top falls 9 ripples in its own length beyond its edge; a cut one, far more
 
 
@@ -69,6 +70,9 @@ def _flat_top_samples(size: Floats) -> int:
             < level - STEEP * ripple
             for start, end, length in zip(starts[long], ends[long], lengths[long], strict=True)
         )
-        if tops >= least_tops:
+        if (
+            tops >= least_tops
+            and np.count_nonzero(size >= level + ripple) <= OVERSHOOT * flat.sum()
+        ):
             return int(np.count_nonzero(size >= level))
     return 0

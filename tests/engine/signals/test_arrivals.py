@@ -26,6 +26,13 @@ def test_a_weak_fast_wave_is_picked_ahead_of_the_strong_one():
     assert onset_index(wave) == pytest.approx(400, abs=4)
 
 
+@pytest.mark.parametrize("phase", [0, 1, 2])
+def test_mains_hum_is_not_taken_for_the_first_wave(phase):
+    wave = 0.01 * arriving(1400, 40, 4096) + arriving(1800, 50, 4096) + noise(4096, 2e-4)
+    hum = 0.01 * np.sin(phase + 2 * np.pi * np.arange(4096) / 4000)
+    assert onset_index(wave + hum) == pytest.approx(1400, abs=4)
+
+
 def test_a_strike_late_in_a_long_record():
     wave = arriving(150_000, 60, 200_000) + noise(200_000, 0.02)
     assert onset_index(wave) == pytest.approx(150_000, abs=3)

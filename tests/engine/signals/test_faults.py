@@ -30,6 +30,13 @@ def test_round_tops_are_not_clipped(samples):
     assert not is_clipped(Hit(1, samples, 1e3))
 
 
+def test_equal_samples_on_a_lower_crest_are_not_clipping():
+    age = np.arange(3000) / 200
+    wave = np.sin(2 * np.pi * age) * np.exp(-age / 5)
+    wave[247:251] = wave[247:251].max()
+    assert not is_clipped(Hit(1, 0.3 * wave, 1e6))
+
+
 def test_an_instrument_at_the_top_of_its_scale_is_clipped():
     assert is_clipped(Hit(1, stored={"amplitude_db": 99}))
     assert not is_clipped(Hit(1, stored={"amplitude_db": 98}))
