@@ -17,7 +17,7 @@ from pilehit.io.session import Session
 if TYPE_CHECKING:
     from pilehit.gui.answers import Answers
 
-MANY_LABELS = 300  # an edit of more is saved beside the window
+MANY_LABELS = 60  # an edit of more is saved beside the window
 KINDS_WITH_A_CHOICE = ("locator", "diagnoser")
 
 

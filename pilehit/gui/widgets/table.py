@@ -76,7 +76,6 @@ class Table(QTableView):
     def fit_height(self) -> None:
         """Be as tall as the rows, so that a small table scrolls only on a small screen."""
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Maximum)
-        self.updateGeometry()
 
     def sizeHint(self) -> QSize:
         hint = super().sizeHint()
@@ -149,6 +148,7 @@ class Table(QTableView):
         )
         self.cells.fill(columns, rows)
         if has_moved:
+            self.updateGeometry()
             self._mark(self._selected)
         self.viewport().update()
 
