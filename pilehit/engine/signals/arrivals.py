@@ -42,7 +42,7 @@ def onset_index(wave: Floats) -> int | None:
     raw = _without_hum(raw, round(HUM_PERIODS * period))
     widths = [max(round(share * period), 1) for share in SMOOTHING_PERIODS]
     smooth = _running_mean(_running_mean(raw, widths[0]), widths[1])
-    floor = (FAINTEST * np.ptp(raw) / 2) ** 2
+    floor = float(FAINTEST * np.ptp(raw) / 2) ** 2
     eighth = int(period / 8) + 1
     onset = _first_wave(smooth, floor, eighth)
 
