@@ -27,7 +27,9 @@ class TrainingProgress(QWidget):
         self._redraw = QTimer(self, singleShot=True, interval=REDRAW_MS)
         self._redraw.timeout.connect(self._draw)
         hint = text_label("The other tabs can be used meanwhile.", "muted")
-        self.setLayout(column(row((self.message, 1), hint, self.cancel), self.bar, self.curve))
+        self.setLayout(
+            column(row((self.message, 1), hint, self.cancel), self.bar, (self.curve, 100), None)
+        )
 
     def follow(self, worker: Worker) -> None:
         self._worker, self._epochs = worker, []
@@ -48,6 +50,7 @@ class TrainingProgress(QWidget):
 
     def _draw(self) -> None:
         self.curve.show_curve(np.array(self._epochs))
+        self.curve.setVisible(bool(self._epochs))
 
     def _cancel(self) -> None:
         if self._worker:
