@@ -144,7 +144,7 @@ class DiagnoseView(View):
 
     def _show_run(self, run: DiagnosisRun) -> None:
         self.results.show_run(run)
-        self.learned.setCurrentWidget(self.results)
+        self.document.soon(lambda: self.learned.setCurrentWidget(self.results))
 
     def _show_diagnoses(self, diagnoses: Diagnoses) -> None:
         self._diagnoses = diagnoses
