@@ -63,6 +63,12 @@ def test_the_options_decide_the_run_and_the_newest_run_locates(cli, session, tmp
     assert predictions() == first
 
 
+def test_a_run_is_titled_by_what_differs_from_the_standard(cli, session):
+    cli("train", session, "--preset", "plain", "--channels", "1,2", "--seed", 4)
+    with Session.open(session) as opened:
+        assert opened.current("locator").title == "Plain network, channels 1, 2, seed 4"
+
+
 def test_refusals_are_one_line_that_names_the_file_and_change_nothing(cli, session, tmp_path):
     before, output = session.read_bytes(), tmp_path / "out.csv"
     for words in (("train", session, "--channels", "7"), ("locate", session, "-o", output)):

@@ -1,1 +1,4 @@
-"""From recorded strikes to positions, with honest scores and intervals."""
+"""From recorded strikes to positions, with honest scores and intervals.
+
+docs/locating.md gives the method. Start reading at `training.train` and `locator.Locator`.
+"""

@@ -40,8 +40,6 @@ def _phrase(locator: Locator, name: str) -> str:
         return f"the paper's network, with each hit's {title} as its one input"
     inputs = "arrival times, levels and hit parameters" if layout.rates_hz else "hit parameters"
     networks = "one plain network" if panel.plain else "a small ensemble of networks"
-    if panel.ensemble and not panel.ensemble.members:
-        networks = "a linear fit"
     return f"{networks} on the {'columns of the table' if layout.features else inputs}"
 
 

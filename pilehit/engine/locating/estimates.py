@@ -33,7 +33,7 @@ class Estimates:
         return cls(*(np.concatenate(column, axis=1) for column in columns))
 
     def of_strikes(self, rows: slice) -> "Estimates":
-        """For the same kind of answers."""
+        """Likewise for answers by estimator."""
         return Estimates(self.position_m[:, rows], self.spread[:, rows], self.misfit[:, rows])
 
     def with_axis(self, axis: int, better: "Estimates") -> "Estimates":

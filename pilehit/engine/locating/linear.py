@@ -11,6 +11,7 @@ from pilehit.engine.locating.measuring import PARAMETER_NAMES, Measurements
 MULTIPLIED_BY_FORCE = [PARAMETER_NAMES.index(name) for name in ("signal_strength_vs", "energy_j")]
 COMPONENTS = 10
 WILDEST = 8.0  # in standard deviations
+LEAST_LEFT = 0.003  # the squared errors on the training rows, over those on held-out rows
 RIDGES = 10.0 ** np.arange(-4, 1.1)  # as a share of a standardised column's sum of squares
 
 
@@ -86,6 +87,9 @@ def fit_ridge(scaled: Floats, targets: Floats, blocks: list[Ints]) -> tuple[Ridg
         own = left[rows] * (gains * sizes)[:, None]
         unexplained = np.eye(len(rows)) - own @ left[rows].T - 1 / len(scaled)
         errors[:, rows] = np.linalg.solve(unexplained, targets[rows] - mean - own @ along)
-    best = np.abs(errors).sum(axis=(1, 2)).argmin()
+    # With more inputs than rows a line can pass through them all, and leave nothing to learn.
+    remaining = targets - mean - (left * (gains * sizes)[:, None]) @ along
+    by_heart = (remaining**2).sum(axis=(1, 2)) < LEAST_LEFT * (errors**2).sum(axis=(1, 2))
+    best = np.lexsort((np.abs(errors).sum(axis=(1, 2)), by_heart))[0]
     weights = right.T @ (gains[best, :, None] * along)
     return Ridge(weights, mean - centre @ weights), errors[best]

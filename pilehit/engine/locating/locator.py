@@ -93,8 +93,7 @@ class Locator:
         whole_m = np.maximum(position_m - ends_m[0], ends_m[1] - position_m)
         doubt = np.clip(np.nan_to_num(blend.strangeness) - 1, 0, 1)[:, None]
         half_m = np.hypot(blend.half_width_m, DRIFT * beyond(position_m, self.trained_m))
-        half_m = np.nan_to_num(half_m, nan=whole_m)
-        return np.maximum(half_m, half_m ** (1 - doubt) * whole_m**doubt)
+        return np.maximum(np.nan_to_num(half_m, nan=whole_m), doubt * whole_m)
 
     def _odd_sensors(self, measured: Measurements, matches: Matches | None) -> Bools:
         odd = np.zeros_like(measured.clipped)

@@ -1,7 +1,7 @@
 """Strikes as numbers. This is the only pass over the samples."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
@@ -42,6 +42,9 @@ class Measurements:
 
     def __getitem__(self, rows: Ints | Bools) -> "Measurements":
         return Measurements(*(getattr(self, field.name)[rows] for field in fields(self)))
+
+    def without_waves(self) -> "Measurements":
+        return replace(self, waves=self.waves[:, :0], energies=self.energies[:, :0])
 
     @property
     def heard(self) -> Bools:

@@ -18,7 +18,6 @@ from pilehit.engine.trainers.training import Settings, random_split, train_netwo
 MEMBERS = 3
 BLOCKS = 5
 DECAY = 0.05  # keeps a member from learning its few rows by heart
-LEAST_LEFT = 0.01  # of the line's squared errors on held-out rows
 MOST_EPOCHS = 60  # of a member, which only has the straight line's errors to learn
 
 
@@ -35,7 +34,7 @@ class Ensemble:
         inputs = inputs_of(measured)
         scaled = self.standardiser(inputs)
         main = scaled @ self.standardiser.components.T
-        bends = sum(member.predict(main) for member in self.members) / MEMBERS
+        bends = np.mean([member.predict(main) for member in self.members], axis=0)
         return _estimates(self.line.predict(scaled) + bends, self.standardiser.novelty(inputs))
 
 
@@ -81,9 +80,6 @@ def fit_ensemble(
     blocks = position_blocks(positions_m, BLOCKS)
     line, held_out_m = fit_ridge(scaled, positions_m, blocks)
     main, errors_m = scaled @ standardiser.components.T, positions_m - line.predict(scaled)
-    if np.sum(errors_m**2) < LEAST_LEFT * np.sum(held_out_m**2):
-        # With more inputs than rows the line passes through them all, and leaves nothing to learn.
-        return Ensemble(standardiser, line, (), np.empty((0, 2)))
     trainings = []
     for member in range(MEMBERS):
         own = replace(settings, seed=settings.seed + member, epochs=MOST_EPOCHS, decay=DECAY)

@@ -84,7 +84,9 @@ class Panel:
 
 def fit_panel(examples: Examples, rows: Ints, options: Options) -> Job[Panel]:
     """Learn from some rows of the examples."""
-    if options.preset != "paper":
+    if options.preset == "paper":  # it takes every row, so their spectrograms must not be copied
+        examples = replace(examples, measured=examples.measured.without_waves())
+    else:
         rows = rows[spread_out(examples.positions_m[rows], MOST_STRIKES)]
     chosen = examples[rows]
     measured, varies = chosen.measured, np.ptp(chosen.positions_m, axis=0) > 0

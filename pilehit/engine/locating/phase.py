@@ -26,7 +26,8 @@ SLOWNESSES = np.linspace(-0.5, 2.0, 101)  # searched, over the rate at which the
 HIGHEST_COHERENCE = 0.97
 STEPS = np.linspace(-1, 1, 41)  # across the window round the coarse position
 COARSE_DRIFT = 0.3  # what the coarse position may be off by, over its distance from the references
-FAR_PULL = 0.15  # far outside, a match a whole turn off is nearly as good as the right one
+PULLS = 1 - 0.15 * STEPS**2  # on a match, toward the coarse position
+ROUGH = 4  # every this many steps serve to pick the references that are compared
 ODD = 0.55  # of the other sensors' likeness to the best reference
 LEAST_MISFIT = 0.1  # so that a close match is never strange, however much closer the others were
 LEAST_SPREAD = 0.03  # of the window
@@ -58,32 +59,26 @@ class Phase:
     weights: Floats
     window_m: float  # the error that the coarse position may have
     reach_m: float  # how far from a reference its phases still hold
-    pull: float = 0.0  # toward the coarse position: the share of a match lost at the window's ends
 
     def match(self, waves: Complexes, stretch: Stretch, coarse_m: Floats) -> Matches:
         estimates = Estimates.none(len(waves), axes=1)
         found = Matches(estimates, np.full(len(waves), -1), np.zeros(waves.shape[::3], bool))
         for row, start_m in enumerate(coarse_m):
             outside_m = float(beyond(start_m, self.position_m))
-            searcher = self
             if outside_m > self.reach_m:
-                window_m = max(self.window_m, COARSE_DRIFT * outside_m)
-                searcher = replace(self, window_m=window_m, pull=FAR_PULL)
-            vote = searcher._vote(waves[row], stretch, start_m)
-            if vote and vote.odd.any():
-                found.odd[row] = vote.odd
-                vote = searcher._vote(waves[row] * ~vote.odd, stretch, start_m)
-            near_edge = vote and abs(vote.position_m - start_m) > self.window_m / 2
-            if vote and near_edge and searcher is self:
-                vote = self._vote(waves[row] * ~found.odd[row], stretch, vote.position_m)
+                wide = replace(self, window_m=max(self.window_m, COARSE_DRIFT * outside_m))
+                vote = wide._sound_vote(waves[row], stretch, start_m)
+            else:
+                vote = self._sound_vote(waves[row], stretch, start_m)
+                if vote and abs(vote.position_m - start_m) > self.window_m / 2:  # near the edge
+                    vote = self._sound_vote(waves[row], stretch, vote.position_m)
             if vote:
                 least_m = LEAST_SPREAD * self.window_m / vote.coherence**2 / vote.recorded**2
                 estimates.position_m[row] = vote.position_m
                 estimates.spread[row] = np.hypot(vote.scatter_m, least_m)
-                estimates.misfit[row] = (1 / vote.coherence - 1) / np.hypot(
-                    1, outside_m / self.reach_m
-                ) + LEAST_MISFIT
-                found.kinds[row] = vote.kind
+                carried = np.hypot(1, outside_m / self.reach_m)  # far away, no match is close
+                estimates.misfit[row] = (1 / vote.coherence - 1) / carried + LEAST_MISFIT
+                found.kinds[row], found.odd[row] = vote.kind, vote.odd
         return found
 
     @cached_property
@@ -91,6 +86,14 @@ class Phase:
         """[band, frame, step]"""
         turns = np.exp(-1j * self.radians_per_m[..., None] * self.window_m * STEPS)
         return (self.weights[..., None] * turns).astype(np.complex64)
+
+    def _sound_vote(self, waves: Complexes, stretch: Stretch, coarse_m: float) -> Vote | None:
+        """Without the sensors that a first vote finds odd."""
+        first = self._vote(waves, stretch, coarse_m)
+        if not first or not first.odd.any():
+            return first
+        second = self._vote(waves * ~first.odd, stretch, coarse_m)
+        return second._replace(odd=first.odd) if second else None
 
     def _vote(self, waves: Complexes, stretch: Stretch, coarse_m: float) -> Vote | None:
         """The references below and above have opposite biases, so both sides get a say."""
@@ -105,13 +108,17 @@ class Phase:
         if not recorded.all():  # the references' cells must have unit length without that sensor
             products /= np.linalg.norm(self.cells[near][..., recorded], axis=3) + 1e-6
         above = self.position_m[near] > coarse_m
-        kept = _best_of_each(np.vecdot(np.abs(products), self.weights).sum(axis=1), above, COMPARED)
-        sums = products[kept].transpose(1, 0, 2) @ self._steering  # [band, reference, step]
+        products = products.transpose(1, 0, 2)
+        rough = np.abs(products @ self._steering[..., ::ROUGH]).sum(axis=0)
+        kept = _best_of_each((rough * PULLS[::ROUGH]).max(axis=1), above, COMPARED)
+        sums = products[:, kept] @ self._steering  # [band, reference, step]
         curves = np.abs(sums).sum(axis=0) / max(self.weights[own.any(axis=2)].sum(), 1e-9)
-        curves *= 1 - self.pull * STEPS**2
-        steps = averages.lowest_between_steps(-curves)
+        # Half a turn away, the opposite side matches nearly as well. The coarse position decides.
+        pulled = curves * PULLS
+        by_peak = np.abs(np.arange(STEPS.size) - pulled.argmax(axis=1)[:, None]) <= 3
+        steps = averages.lowest_between_steps(np.where(by_peak, -curves, 0))
         votes_m = coarse_m + self.window_m * np.interp(steps, np.arange(STEPS.size), STEPS)
-        coherences = curves.max(axis=1).clip(1e-3, 0.999)
+        coherences = pulled.max(axis=1).clip(1e-3, 0.999)
 
         # Several good references outvote a single excellent one, whose label may be wrong.
         agree = np.abs(votes_m[:, None] - votes_m) <= self.window_m / 3
@@ -122,7 +129,7 @@ class Phase:
         position_m = np.average(votes_m[voters], weights=weights)
         scatter_m = np.sqrt(np.average((votes_m[voters] - position_m) ** 2, weights=weights))
         reference = near[kept[best]]
-        odd = self._odd_sensors(own, reference, curves[best].argmax())
+        odd = self._odd_sensors(own, reference, pulled[best].argmax())
         telling = self.weights * self.radians_per_m**2
         share = (telling[own.any(axis=2)].sum() + 1e-9) / (telling.sum() + 1e-9)
         kind = int(np.bincount(self.kinds[near[kept[voters]]], coherences[voters] ** 8).argmax())
@@ -165,7 +172,7 @@ def fit_phase(
 
 def _cells(waves: Complexes, factors: Floats) -> Complexes:
     """The spectrogram with its stretch undone, and unit length over the sensors in each cell."""
-    cells = at_frames(waves, factors[:, None, None, None] * CELL_FRAMES[:, None])
+    cells = at_frames(waves, factors[:, None] * CELL_FRAMES)
     cells /= np.abs(cells).mean(axis=(1, 2), keepdims=True) + 1e-30  # gain and coupling cancel
     return cells / np.maximum(np.sqrt(np.vecdot(cells, cells).real), 1e-30)[..., None]
 

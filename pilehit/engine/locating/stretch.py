@@ -21,7 +21,7 @@ from pilehit.engine.locating.layout import FRAMES, FRAMES_PER_RISE
 MOST_STRIKES = 200
 TEMPLATE_FRAMES = np.arange(1.0, 1.35 * FRAMES_PER_RISE)  # later come echoes, which do not stretch
 GROWTHS = np.geomspace(0.02, 1.0, 12)  # of the distance, over the trained range
-FACTORS = np.geomspace(0.2, 1.8, 220)  # distances searched, over that of the trained range's middle
+FACTORS = np.geomspace(0.2, 1.8, 130)  # distances searched, over that of the trained range's middle
 USELESS = 0.5  # an error on the training strikes, over their positions' standard deviation
 WILD = 5.0  # standard deviations of the errors on the training strikes
 LEAST_VARIANCE = 0.01  # of a log energy
@@ -38,7 +38,7 @@ class Stretch:
         return 1 + self.per_m * (position_m - self.middle_m)
 
     def estimate(self, energies: Floats) -> Estimates:
-        costs, recorded = self._costs(energies), np.isfinite(energies).any(axis=1)
+        costs, recorded = self._costs(energies), np.isfinite(energies).sum(axis=1) > 0
         factors = np.interp(averages.lowest_between_steps(costs), np.arange(FACTORS.size), FACTORS)
         factors[~recorded.any(axis=1)] = np.nan
         position_m = self.middle_m + (factors - 1) / self.per_m
@@ -55,20 +55,23 @@ class Stretch:
         """The template, its weights and its extent at each factor, as [band, frame, factor]."""
         frames = np.arange(FRAMES)[:, None] / FACTORS - TEMPLATE_FRAMES[0]
         inside = np.clip(np.minimum(frames + 1, TEMPLATE_FRAMES.size - frames), 0, 1)
-        both = np.array([self.template, self.variance])[..., None]
-        template, variance = at_frames(both, frames[None, None])
-        weights = np.nan_to_num(inside / variance)
-        return np.nan_to_num(template), weights, inside * (weights > 0)
+        both = at_frames(np.array([self.template, self.variance]), frames.reshape(1, -1))
+        template, variance = both.reshape(2, -1, *frames.shape)
+        known = np.isfinite(variance)
+        weights = np.where(known, inside / variance, 0)
+        return np.where(known, template, 0), weights, inside * (weights > 0)
 
     def _costs(self, energies: Floats) -> Floats:
         """[strike, factor]: the mean square misfit, with each band free to take its own level."""
         template, weights, extent = self._stretched
-        energies = energies.transpose(1, 0, 2)
         known, energies = np.isfinite(energies).astype(float), np.nan_to_num(energies)
         weighted = weights * template
-        squares = energies**2 @ weights - 2 * energies @ weighted + known @ (weighted * template)
-        levels = (energies @ weights - known @ weighted) ** 2 / np.maximum(known @ weights, 1e-9)
-        return (squares - levels).sum(axis=0) / np.maximum((known @ extent).sum(axis=0), 1e-9)
+        costs = np.tensordot(energies**2, weights) - 2 * np.tensordot(energies, weighted)
+        costs += np.tensordot(known, weighted * template)
+        for band in range(len(weights)):
+            level = energies[:, band] @ weights[band] - known[:, band] @ weighted[band]
+            costs -= level**2 / (known[:, band] @ weights[band] + 1e-9)
+        return costs / (np.tensordot(known, extent) + 1e-9)
 
 
 def fit_stretch(energies: Floats, position_m: Floats) -> Stretch | None:
@@ -113,14 +116,15 @@ def _fitted(energies: Floats, position_m: Floats) -> Stretch:
 
 
 def _unstretched(energies: Floats, factors: Floats) -> Floats:
-    frames = factors[:, None, None] * TEMPLATE_FRAMES
+    frames = factors[:, None] * TEMPLATE_FRAMES
     shapes = at_frames(energies, frames)
     return shapes - averages.mean(shapes, axis=2)[..., None]
 
 
 def at_frames(values: NDArray[Any], frames: Floats) -> NDArray[Any]:
-    """Interpolate along axis 2. `frames` has the dimensions of `values`, some of them one long."""
+    """Interpolate [row, band, frame, ...] at each row's own `frames`, given as [row, frame]."""
     frames = np.clip(frames, 0, values.shape[2] - 1.001)
-    before = frames.astype(int)
-    low, high = (np.take_along_axis(values, before + step, axis=2) for step in (0, 1))
-    return low + (high - low) * (frames - before).astype(np.float32)
+    before, rows = frames.astype(int), np.arange(len(values))[:, None]
+    low, high = values[rows, :, before], values[rows, :, before + 1]
+    shares = np.expand_dims(frames - before, tuple(range(2, values.ndim))).astype(np.float32)
+    return np.ascontiguousarray((low + (high - low) * shares).swapaxes(1, 2))

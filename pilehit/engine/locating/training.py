@@ -61,10 +61,8 @@ def train(dataset: Dataset, options: Options) -> Job[Run]:
     trusted = every[~np.isin(examples.strikes, [suspect.strike for suspect in suspects])]
     if suspects:
         panel = yield from stage(fit_panel(examples, trusted, options), 1, 1, "Training")
-    places_m, namer = (
-        folds.distinct(examples.positions_m[trusted])[0],
-        Namer.fitted(examples, trusted),
-    )
+    places_m = folds.distinct(examples.positions_m[trusted])[0]
+    namer = Namer.fitted(examples, trusted)
     locator = Locator(
         examples.axes, examples.layout, places_m, examples.kind_names, panel, choice, namer
     )

@@ -34,7 +34,7 @@ def test_places_never_struck_are_located_with_honest_intervals(run):
 def test_far_outside_it_extrapolates_and_warns(run):
     strikes = anywhere(12, 3.5, 5.5)
     locations = located(run, strikes)
-    assert errors_m(locations, strikes).mean() < 0.4
+    assert errors_m(locations, strikes).mean() < 0.1
     assert all("Outside the trained range" in warning for warning in locations.warnings)
     assert covered(locations, strikes).all()
 
@@ -74,6 +74,13 @@ def test_noise_and_another_pile_are_warned_of(run, between):
     assert covered(noise, between).all()
     other = struck(between.labels, pile=SimulatedPile(speed_m_s=2900, samples=2048))
     assert all(located(run, other).warnings)
+
+
+def test_mains_hum_changes_nothing(run, between):
+    def hummed(hit):
+        return replace(hit, samples=hit.samples + 150 * np.sin(np.arange(2048) / 637 + hit.channel))
+
+    assert errors_m(located(run, with_hits(between, hummed)), between).mean() < 0.02
 
 
 def test_records_cut_before_the_main_wave_give_no_confident_answer(run, between):

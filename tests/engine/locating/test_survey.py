@@ -12,7 +12,7 @@ from pilehit.engine.labels import Label
 from pilehit.engine.positions import Axis
 from pilehit.engine.setup import Sensor, Setup
 from pilehit.engine.strikes import Features, Hit, Strike
-from tests.piles import covered, errors_m, located, trained
+from tests.piles import covered, errors_m, located, trained, with_hits
 
 CORNERS_M = 0.5 + 0.6 * (2 * np.indices((2, 2, 2)).reshape(3, -1).T - 1)
 
@@ -40,6 +40,23 @@ def test_a_beam_with_mostly_silent_channels_is_located_to_millimetres():
     assert not any("No signal" in text for text in locations.warnings)
 
 
+def test_rumble_and_crosstalk_on_silent_channels_do_not_mislead():
+    random = np.random.default_rng(0)
+
+    def disturbed(hit):
+        rumble = np.convolve(random.normal(0, 6e-4, 3299), np.ones(300), "valid")
+        rumble[300:330] += 0.06 * np.sin(np.arange(30) / 2)
+        return replace(hit, samples=hit.samples + rumble + random.normal(0, 0.1))
+
+    breaks = with_hits(Beam(sensors=16).struck(np.linspace(0.15, 1.9, 14)), disturbed)
+    assert trained(breaks).scores["new_point"].metrics()["mae"] < 5
+
+
+def test_repeats_at_points_that_share_no_sensor_are_enough():
+    breaks = Beam(sensors=20).struck(np.repeat([0.25, 0.77, 1.3, 1.78, 2.31], 3))
+    assert trained(breaks).scores["new_point"].metrics()["mae"] < 5
+
+
 def test_a_table_of_times_locates_on_a_plane_without_sensor_positions():
     run, new = trained(block(25, axes=2, seed=0)), block(20, axes=2, seed=1)
     assert np.median(errors_m(located(run, new), new)) < 0.005
@@ -60,7 +77,7 @@ def test_threshold_crossings_alone_locate_in_three_coordinates():
 
 
 def test_a_table_of_anything_else_is_left_to_the_network():
-    run = trained(block(25, axes=1, seed=0, name="column{}"))
+    run = trained(block(25, axes=1, seed=0, name="f{}"))
     metrics = run.scores["new_point"].metrics()
     assert metrics["mae"] < metrics["baseline_mae"] / 5
     assert "networks" in run.account
