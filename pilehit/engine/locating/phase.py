@@ -23,6 +23,7 @@ from pilehit.engine.locating.stretch import Stretch, at_frames
 MOST_REFERENCES = 240
 CELL_FRAMES = np.arange(0.0, 36, 2)
 SLOWNESSES = np.linspace(-0.5, 2.0, 101)  # searched, over the rate at which the rise time grows
+WIDEST_TURN = 4.2  # radians by which neighbouring bands part between neighbouring positions
 HIGHEST_COHERENCE = 0.97
 STEPS = np.linspace(-1, 1, 41)  # across the window round the coarse position
 COARSE_DRIFT = 0.3  # what the coarse position may be off by, over its distance from the references
@@ -53,7 +54,7 @@ class Vote(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Phase:
     kinds: Ints  # of the references
-    position_m: Floats
+    position_m: Floats  # in rising order
     cells: Complexes  # [reference, band, frame, sensor], turned back to position zero
     radians_per_m: Floats  # [band, frame]
     weights: Floats
@@ -103,7 +104,7 @@ class Phase:
             return None
         at_m = np.array([coarse_m])
         own = _turned(_cells(waves[None], stretch.factors(at_m)), self.radians_per_m, at_m)[0]
-        products = np.einsum("rbfs,bfs->rbf", self.cells[near], own.conj()).conj()
+        products = np.vecdot(self.cells[near[0] : near[-1] + 1], own)
         recorded = own.any(axis=(0, 1))
         if not recorded.all():  # the references' cells must have unit length without that sensor
             products /= np.linalg.norm(self.cells[near][..., recorded], axis=3) + 1e-6
@@ -153,6 +154,7 @@ def fit_phase(
     errors_m = np.abs(stretch.estimate(measured.energies[rows]).position_m[:, 0] - position_m[rows])
     window_m = max(5 * float(averages.deviation(errors_m)), 0.04 / abs(stretch.per_m))
     rows = rows[errors_m <= 0.75 * window_m]  # a wrong label would mislead every strike like it
+    rows = rows[np.argsort(position_m[rows], kind="stable")]
     position_m = position_m[rows]
     cells = _cells(measured.waves[rows], stretch.factors(position_m))
 
@@ -161,9 +163,11 @@ def fit_phase(
         return None
     gaps_m = position_m[high] - position_m[low]
     slowness = FRAMES_PER_RISE * guided.frame_s * -stretch.per_m
-    radians_per_m, coherence = _turning_rates(
-        np.vecdot(cells[low], cells[high]), gaps_m, 2 * np.pi * slowness * np.array(guided.bands_hz)
-    )
+    unit = 2 * np.pi * slowness * np.array(guided.bands_hz)
+    # Too far apart, wrong rates fit every grid position, held out or not, and nothing between.
+    if np.abs(np.diff(unit, prepend=0)[-1]) * gaps_m.min() > WIDEST_TURN:
+        return None
+    radians_per_m, coherence = _turning_rates(np.vecdot(cells[low], cells[high]), gaps_m, unit)
     weights = coherence**3 / (1 - coherence**2)
     reach_m = float(np.diff(distinct(position_m)[0]).max(initial=gaps_m.min())) + window_m
     turned = _turned(cells, radians_per_m, position_m)

@@ -6,7 +6,7 @@ those far outside the trained range.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -53,25 +53,36 @@ class Stretch:
     @cached_property
     def _stretched(self) -> tuple[Floats, Floats, Floats]:
         """The template, its weights and its extent at each factor, as [band, frame, factor]."""
-        frames = np.arange(FRAMES)[:, None] / FACTORS - TEMPLATE_FRAMES[0]
-        inside = np.clip(np.minimum(frames + 1, TEMPLATE_FRAMES.size - frames), 0, 1)
-        both = at_frames(np.array([self.template, self.variance]), frames.reshape(1, -1))
-        template, variance = both.reshape(2, -1, *frames.shape)
-        known = np.isfinite(variance)
-        weights = np.where(known, inside / variance, 0)
-        return np.where(known, template, 0), weights, inside * (weights > 0)
+        stretching = _stretching()
+        template, variance, unknown = (
+            np.tensordot(np.nan_to_num(values).astype(np.float32), stretching, 1)
+            for values in (self.template, self.variance, np.isnan(self.variance))
+        )
+        inside = stretching.sum(axis=0)  # fades out at the template's ends
+        extent = inside * (unknown == 0)
+        return template / (inside + 1e-9), extent * inside / (variance + 1e-9), extent
 
     def _costs(self, energies: Floats) -> Floats:
         """[strike, factor]: the mean square misfit, with each band free to take its own level."""
         template, weights, extent = self._stretched
-        known, energies = np.isfinite(energies).astype(float), np.nan_to_num(energies)
+        known = np.isfinite(energies).astype(np.float32)
+        energies = np.nan_to_num(energies - averages.mean(energies, 2)[..., None]).astype(
+            np.float32
+        )
         weighted = weights * template
         costs = np.tensordot(energies**2, weights) - 2 * np.tensordot(energies, weighted)
         costs += np.tensordot(known, weighted * template)
         for band in range(len(weights)):
             level = energies[:, band] @ weights[band] - known[:, band] @ weighted[band]
             costs -= level**2 / (known[:, band] @ weights[band] + 1e-9)
-        return costs / (np.tensordot(known, extent) + 1e-9)
+        return costs.clip(0).astype(float) / (np.tensordot(known, extent) + 1e-9)
+
+
+@cache
+def _stretching() -> Floats:
+    """Each template frame's share in each frame, as [template frame, frame, factor]."""
+    apart = np.arange(FRAMES)[:, None] / FACTORS - TEMPLATE_FRAMES[:, None, None]
+    return np.maximum(1 - np.abs(apart), 0).astype(np.float32)
 
 
 def fit_stretch(energies: Floats, position_m: Floats) -> Stretch | None:

@@ -18,7 +18,7 @@ from pilehit.engine.locating.panel import Panel, fit_panel
 from pilehit.engine.locating.results import Options, Score
 
 SHARED_BLOCKS, INNER_BLOCKS = 5, 3
-MOST_JUDGED = 16  # strikes of a block, when they only serve to rank the estimators
+MOST_JUDGED = 12  # strikes of a block, when they only serve to rank the estimators
 BATCH = 64
 NO_ROWS = np.zeros(0, int)
 

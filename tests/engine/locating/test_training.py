@@ -14,7 +14,16 @@ from pilehit.engine.signals.parameters import hit_parameters
 from pilehit.engine.simulation import SimulatedPile
 from pilehit.engine.strikes import Hit
 from pilehit.engine.trainers.training import random_split
-from tests.piles import covered, errors_m, grid_labels, located, struck, trained, with_hits
+from tests.piles import (
+    anywhere,
+    covered,
+    errors_m,
+    grid_labels,
+    located,
+    struck,
+    trained,
+    with_hits,
+)
 
 
 def relabelled(dataset, changes):
@@ -48,6 +57,11 @@ def test_a_held_out_label_cannot_sway_its_own_prediction(grid, run):
     one, another = (r.scores["new_point"] for r in (run, other))
     rows = np.isin(one.strikes, middle)
     assert np.array_equal(one.predicted_m[rows], another.predicted_m[rows])
+
+
+def test_heights_far_apart_do_not_flatter_the_score():
+    run, new = trained(struck(grid_labels((0.0, 2.0, 4.0, 6.0)))), anywhere(24, 0, 6)
+    assert run.parts["between"].errors_m.mean() > errors_m(located(run, new), new).mean() / 3
 
 
 def test_two_positions_give_no_score_and_say_how_many_are_needed(between):
