@@ -59,7 +59,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except MemoryError:
         return _fail("there is not enough memory for this")
     except KeyboardInterrupt:
-        return 130
+        return 130  # as shells report Ctrl+C
 
 
 def _window_parser() -> _Parser:

@@ -56,7 +56,8 @@ def _options(arguments: Namespace, session: Session) -> StudyOptions:
 
 
 def _print_study(study: Study, simulated: bool) -> None:
-    print("Simulated data. " * simulated + conclusions.method(study), end="\n\n")
+    origin = "Simulated data. " if simulated else ""
+    print(origin + conclusions.method(study), end="\n\n")
     print_table(conclusions.ranking_table(study))
     print(FOR_COMPARING.text, end="\n\n")
     print_table((name, TRAINERS[name].title) for name in study.options.trainers)

@@ -1,4 +1,4 @@
-"""`pilehit demo`"""
+"""pilehit demo"""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path

@@ -25,5 +25,6 @@ def run(arguments: Namespace) -> int:
     if arguments.json:
         print_json(counts | {"simulated": simulated})
     else:
-        print_table([*counts.items(), *([("data", "simulated")] if simulated else [])])
+        origin = [("data", "simulated")] if simulated else []
+        print_table([*counts.items(), *origin])
     return 0

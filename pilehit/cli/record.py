@@ -51,14 +51,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
+    # Addresses by the names in SOURCES. Whatever is followed has one source, the folder's.
     given = vars(arguments) | {"folder": arguments.follow, "sound-card": arguments.sound_card}
     kind = next(kind for kind in SOURCES if given.get(kind) is not None)
     if arguments.follow is not None:
-        followed_path(arguments.follow)
+        followed_path(arguments.follow)  # refuses a wrong path before any session is made
     plan = read_plan(read_table(arguments.plan)) if arguments.plan else None
     sensors = read_table(arguments.sensors) if arguments.sensors else None
     if sensors is not None:
-        with_sensors(Setup(), sensors)  # refuses a bad table before any session is made
+        with_sensors(Setup(), sensors)  # and a bad table likewise
     with Session.open_or_create(arguments.output) as session:
         setup = with_sensors(session.setup, sensors) if sensors is not None else session.setup
         setup = with_plan(setup, session.labels, *plan) if plan else setup
@@ -89,8 +90,10 @@ class _Printer:
                 if verdict.text or not is_new:
                     line = f"Strike {index + 1} {verdict.outcome.value}. {verdict.text}"
                     self._say(line.strip(), rings=verdict.outcome is Outcome.REJECTED)
-            case Notice(text, is_loud):
-                (warn if is_loud else self._say)(text)
+            case Notice(text, is_loud=True):
+                warn(text)
+            case Notice(text):
+                self._say(text)
             case Status() as status:
                 self._show_status(status)
 
@@ -107,7 +110,8 @@ class _Printer:
             self._say(line, rings=bool(status.fault))
 
     def _say(self, text: str, rings: bool = False) -> None:
-        print("\a" * (rings and sys.stderr.isatty()) + text, file=sys.stderr, flush=True)
+        bell = "\a" if rings and sys.stderr.isatty() else ""
+        print(bell + text, file=sys.stderr, flush=True)
 
 
 def _key_help() -> str:

@@ -39,3 +39,8 @@ def stage(job: Job[T], start: float, end: float, message: str = "") -> Job[T]:
                 return stop.value
             fraction = start + (end - start) * (progress.fraction or 0)
             yield replace(progress, fraction=fraction, message=message or progress.message)
+
+
+def equal_stage(job: Job[T], index: int, count: int, message: str = "") -> Job[T]:
+    """Run a job as one of `count` stages that take equally long."""
+    return stage(job, index / count, (index + 1) / count, message)

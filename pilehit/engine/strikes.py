@@ -35,6 +35,11 @@ class Hit:
     stored: dict[str, float] = field(default_factory=dict)  # its own parameters, by SI name
     corrected_arrival_s: float | None = None  # set by the user; from the first sample
 
+    @property
+    def time_s(self) -> float:
+        """On the instrument's clock: its own time stamp, or else the first sample."""
+        return self.start_s if self.crossing_s is None else self.crossing_s
+
     def volts_per_unit(self, sensor: Sensor) -> float | None:
         """Volts at the sensor for one sample unit, or None where the levels are unknown."""
         if self.level is Level.SENSOR_VOLTS:
@@ -45,8 +50,16 @@ class Hit:
         return self.scale * range_v / 10 ** (sensor.gain_db / 20)
 
     def volts(self, sensor: Sensor) -> Floats:
-        """The waveform at the sensor, or as recorded if uncalibrated. Lost samples read as zero."""
-        samples, factor = self.samples, self.volts_per_unit(sensor) or self.scale
+        """The waveform at the sensor, or as recorded if uncalibrated."""
+        return self._scaled(self.volts_per_unit(sensor) or self.scale)
+
+    def as_recorded(self) -> Floats:
+        """The waveform without the sensor's levels, for uses in which only its shape matters."""
+        return self._scaled(self.scale)
+
+    def _scaled(self, factor: float) -> Floats:
+        """Lost samples read as zero."""
+        samples = self.samples
         if samples.dtype.kind == "f":
             samples = np.where(np.abs(samples) < LOST_FROM, samples, 0)
         return np.multiply(samples, factor, dtype=np.float32)

@@ -11,6 +11,8 @@ from pilehit.engine.errors import UserError
 
 RATE_HZ = 48_000
 FADE_S = 0.005  # against clicks
+VOLUME = 0.5  # of full scale
+OVERDRIVE = 3  # squares the sine off, so that its overtones carry on a small loudspeaker
 
 _lock = threading.Lock()
 
@@ -40,6 +42,6 @@ def play(notes: Sequence[tuple[float, float]]) -> None:
     for pitch_hz, length_s in notes:
         times_s = np.arange(round(length_s * RATE_HZ)) / RATE_HZ
         fade = np.minimum(np.minimum(times_s, length_s - times_s) / FADE_S, 1)
-        waves.append(0.5 * fade * np.tanh(3 * np.sin(2 * np.pi * pitch_hz * times_s)))
+        waves.append(VOLUME * fade * np.tanh(OVERDRIVE * np.sin(2 * np.pi * pitch_hz * times_s)))
     with portaudio() as sounddevice, sounddevice.OutputStream(RATE_HZ, channels=1) as stream:
         stream.write(np.concatenate(waves, dtype=np.float32))

@@ -6,7 +6,7 @@ from pilehit.engine.diagnosis.paper import PRESETS
 from pilehit.engine.diagnosis.results import Diagnoses
 from pilehit.engine.diagnosis.run import DiagnosisOptions, DiagnosisRun
 from pilehit.engine.diagnosis.training import train
-from pilehit.engine.errors import UserError
+from pilehit.engine.errors import UserError, naming
 from pilehit.engine.jobs import Job
 from pilehit.io.session import Session
 from pilehit.io.tables.writing import write_table
@@ -19,17 +19,14 @@ COLUMNS = ("strike", "file", "predicted_state", "gap", "warning")
 
 def train_diagnoser(session: Session, options: DiagnosisOptions) -> Job[DiagnosisRun]:
     dataset = session.dataset()
-    try:
+    with naming(session.path.name):
         run = yield from train(dataset, options)
-    except UserError as error:
-        raise UserError(f"{session.path.name}: {error}") from error
     session.keep(KIND, f"{len(run.states)} states, {run.options.preset}", run, made_from=dataset)
     return run
 
 
 def current_run(session: Session) -> DiagnosisRun | None:
-    entry = session.current(KIND)
-    return session.load(entry, DiagnosisRun) if entry else None
+    return session.load_current(KIND, DiagnosisRun)
 
 
 def diagnose(session: Session, model_session: Session) -> Job[Diagnoses]:
@@ -39,10 +36,8 @@ def diagnose(session: Session, model_session: Session) -> Job[Diagnoses]:
         raise UserError(f"{model_session.path.name} has no diagnoser: label states and train first")
     dataset = session.dataset()
     setups = [label.setup for label in dataset.labels]
-    try:
+    with naming(session.path.name):
         return (yield from run.diagnoser.diagnose(dataset.strikes, setups))
-    except UserError as error:
-        raise UserError(f"{session.path.name}: {error}") from error
 
 
 def write_diagnoses(path: Path, session: Session, diagnoses: Diagnoses) -> None:

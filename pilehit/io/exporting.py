@@ -17,7 +17,8 @@ from pilehit.io.tables.labels import label_cells, label_header
 from pilehit.io.tables.writing import check_table_path, write_table
 
 HIT_COLUMNS = (
-    *("time_s", "arrival_ms"),
+    "time_s",
+    "arrival_ms",
     *(parameter.column for parameter in PARAMETERS.values()),
     *(f"recomputed_{parameter.column}" for parameter in MEASURED),
 )
@@ -60,13 +61,14 @@ def export_hits(session: Session, path: Path) -> Job[None]:
 def _hit_values(hit: Hit, sensor: Sensor, ours: dict[str, float]) -> list[float]:
     """In the order of HIT_COLUMNS."""
     ours = {name: float(f"{value:.7g}") for name, value in ours.items()}  # single precision
-    given, beside = ours | hit.stored, ours if hit.stored else {}
+    given = ours | hit.stored
+    recomputed = ours if hit.stored else {}  # only beside the instrument's own
     arrival_s = pick_arrival(hit)
     return [
         round(_crossing_s(hit, sensor), 9) + 0.0,  # never -0
         math.nan if arrival_s is None else round(arrival_s * 1e3, 7),
         *(given.get(name, math.nan) * p.per_si for name, p in PARAMETERS.items()),
-        *(beside.get(p.name, math.nan) * p.per_si for p in MEASURED),
+        *(recomputed.get(p.name, math.nan) * p.per_si for p in MEASURED),
     ]
 
 

@@ -11,6 +11,7 @@ from pilehit.engine.edits import Change
 from pilehit.engine.errors import UserError
 from pilehit.engine.jobs import Job, Progress
 from pilehit.engine.setup import Setup
+from pilehit.engine.wording import counted, listed
 from pilehit.io.joining import Joiner
 from pilehit.io.readers import ReadOptions, Record, Recording, read_records
 from pilehit.io.readers.folders import find_files
@@ -47,10 +48,13 @@ class Outcome:
 
     @property
     def summary(self) -> str:
-        counts = {"already there": self.known, "completed": self.completed}
-        counts["labelled from the table"] = self.labelled
+        counts = {
+            "already there": self.known,
+            "completed": self.completed,
+            "labelled from the table": self.labelled,
+        }
         others = [f"{count:,} {what}" for what, count in counts.items() if count]
-        return ", ".join([f"{self.added:,} strike{'s' * (self.added != 1)} added", *others])
+        return ", ".join([f"{counted(self.added, 'strike')} added", *others])
 
 
 def import_into_file(path: Path, request: Request) -> Job[Outcome]:
@@ -73,7 +77,7 @@ def import_into(session: Session, request: Request) -> Job[Outcome]:
     labels = read_labels(read_table(request.labels)) if request.labels else None
     sensors = read_table(request.sensors) if request.sensors else None
     if sensors:
-        with_sensors(session.setup, sensors)
+        with_sensors(session.setup, sensors)  # only to refuse a bad table now
     if labels and not all(labels.strikes):
         _refuse_shared_names(labels, list(files))
     recordings = [Recording(path, request.options) for path in files]
@@ -89,12 +93,13 @@ def import_into(session: Session, request: Request) -> Job[Outcome]:
         if labels:
             _label(session, labels, saver.aliases, outcome)
     if outcome.added or outcome.completed:
-        names = _listed([source.name for source in request.sources])
+        names = listed([source.name for source in request.sources], NAMES_LISTED)
         session.note(f"Imported {names}: {outcome.summary}")
     return outcome
 
 
 def files_of(request: Request, session: Path | None) -> dict[Path, bool]:
+    """Each recording to read, and whether the user named it."""
     others = (session, request.labels, request.sensors)
     return find_files(request.sources, [path for path in others if path])
 
@@ -127,8 +132,10 @@ class _Saver:
         if joined := self._joiner.join(strike):
             index, hits_added = joined
             if index not in self.outcome.strikes:
-                self.outcome.completed += hits_added > 0
-                self.outcome.known += hits_added == 0
+                if hits_added:
+                    self.outcome.completed += 1
+                else:
+                    self.outcome.known += 1
             self.outcome.strikes.add(index)
             return
         self._batch.append(record)
@@ -163,8 +170,9 @@ def _refuse_shared_names(labels: LabelRows, paths: list[Path]) -> None:
     first: dict[str, Path] = {}
     named = set(labels.files)
     for path in paths:
-        other = first.setdefault(path.name.casefold(), path)
-        if other != path and path.name.casefold() in named and not filecmp.cmp(other, path, False):
+        name = path.name.casefold()
+        other = first.setdefault(name, path)
+        if other != path and name in named and not filecmp.cmp(other, path, shallow=False):
             raise UserError(
                 f"{labels.table.name}: {path.name} is in both {other.parent} and {path.parent}; "
                 "import each folder with its own label table"
@@ -208,13 +216,7 @@ def _warnings(setup: Setup, recordings: list[Recording]) -> list[str]:
             )
         for text in texts:
             files[text].append(recording.path.name)
-    return [f"{_listed(names)}: {text}" for text, names in files.items()]
-
-
-def _listed(names: list[str]) -> str:
-    return ", ".join(names[:NAMES_LISTED]) + (
-        f" and {len(names) - NAMES_LISTED} more" if names[NAMES_LISTED:] else ""
-    )
+    return [f"{listed(names, NAMES_LISTED)}: {text}" for text, names in files.items()]
 
 
 def _label(session: Session, rows: LabelRows, aliases: dict[str, str], outcome: Outcome) -> None:

@@ -11,6 +11,8 @@ from pilehit.engine.strikes import Hit, Strike
 from pilehit.io.readers.formats import series_of
 from pilehit.io.session import Session
 
+SAME_CLOCK_S = 0.5  # tests that began this close together are one
+
 
 class Joiner:
     def __init__(self, session: Session) -> None:
@@ -72,8 +74,8 @@ def _overlap(one: Hit, other: Hit) -> bool:
     """A channel has one hit at a time."""
     if one.channel != other.channel:
         return False
-    first, second = sorted((one, other), key=lambda hit: hit.crossing_s or 0)
-    return (second.crossing_s or 0) - (first.crossing_s or 0) <= first.stored.get("duration_s", 0)
+    first, second = sorted((one, other), key=lambda hit: hit.time_s)
+    return second.time_s - first.time_s <= first.stored.get("duration_s", 0)
 
 
 def _is_twin(one: Hit, other: Hit) -> bool:
@@ -91,8 +93,9 @@ def _share_a_clock(one: Strike, other: Strike) -> bool:
         return False
     if one.recorded_at is None or other.recorded_at is None:
         return one.recorded_at is other.recorded_at
-    return abs(one.recorded_at - _time_s(one) - other.recorded_at + _time_s(other)) < 0.5
+    one_began, other_began = one.recorded_at - _time_s(one), other.recorded_at - _time_s(other)
+    return abs(one_began - other_began) < SAME_CLOCK_S
 
 
 def _time_s(strike: Strike) -> float:
-    return min(hit.crossing_s or 0 for hit in strike.hits)
+    return min(hit.time_s for hit in strike.hits)

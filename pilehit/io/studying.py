@@ -1,6 +1,6 @@
 """Runs the study on a session and keeps it there."""
 
-from pilehit.engine.errors import UserError
+from pilehit.engine.errors import naming
 from pilehit.engine.jobs import Job
 from pilehit.engine.study.results import STUDY_PRESETS, Study, StudyOptions
 from pilehit.engine.study.running import run_study
@@ -17,10 +17,8 @@ def usual_preset(session: Session) -> str:
 def compare(session: Session, options: StudyOptions) -> Job[Study]:
     """A session that is open read-only is studied all the same, and keeps nothing."""
     dataset = session.dataset()
-    try:
+    with naming(session.path.name):
         study = yield from run_study(dataset, options)
-    except UserError as error:
-        raise UserError(f"{session.path.name}: {error}") from error
     if session.writable:
         title = f"{STUDY_PRESETS[options.preset]}, {len(study.results)} × {options.repeats} runs"
         session.keep(KIND, title, study, made_from=dataset)
@@ -28,5 +26,4 @@ def compare(session: Session, options: StudyOptions) -> Job[Study]:
 
 
 def current_study(session: Session) -> Study | None:
-    entry = session.current(KIND)
-    return session.load(entry, Study) if entry else None
+    return session.load_current(KIND, Study)

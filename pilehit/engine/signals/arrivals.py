@@ -7,7 +7,6 @@ prefers. Its lengths are shares of the wave's own period, so it has no favourite
 import numpy as np
 
 from pilehit.engine.arrays import Floats, Ints
-from pilehit.engine.setup import Sensor
 from pilehit.engine.signals.faults import is_silent
 from pilehit.engine.strikes import Hit
 
@@ -27,7 +26,7 @@ def pick_arrival(hit: Hit) -> float | None:
     """
     if hit.corrected_arrival_s is not None:
         return hit.corrected_arrival_s
-    onset = onset_index(hit.volts(Sensor(hit.channel)))
+    onset = onset_index(hit.as_recorded())
     return None if onset is None else onset / hit.rate_hz
 
 

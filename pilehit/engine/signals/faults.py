@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pilehit.engine.arrays import Floats
-from pilehit.engine.setup import Sensor
 from pilehit.engine.signals.levels import NOISE_MARGIN, background
 from pilehit.engine.strikes import Hit, Level
 
@@ -42,7 +41,7 @@ def is_clipped(hit: Hit) -> bool:
 
 def clipped_samples(hit: Hit) -> int:
     """How many samples ran into the recorder's range, or into an amplifier's below that."""
-    wave = hit.volts(Sensor(hit.channel))
+    wave = hit.as_recorded()
     if is_dead(wave):
         return 0
     size = np.abs(wave)

@@ -6,7 +6,6 @@ from itertools import combinations
 import numpy as np
 
 from pilehit.engine.arrays import Floats
-from pilehit.engine.setup import Sensor
 from pilehit.engine.strikes import Hit, Strike
 
 RATE_HZ = 100_000.0  # enough for a hammer blow; faster records are thinned to about this
@@ -49,7 +48,7 @@ def is_repeat(strike: Shapes, point: Sequence[Shapes], elsewhere: Shapes | None)
 
 
 def _shape(hit: Hit) -> np.ndarray:
-    wave = hit.volts(Sensor(hit.channel))
+    wave = hit.as_recorded()
     step = min(max(round(hit.rate_hz / RATE_HZ), 1), wave.size)
     wave = wave[: wave.size - wave.size % step].reshape(-1, step).mean(axis=1)
     wave -= wave.mean()

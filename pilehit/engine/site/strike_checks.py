@@ -120,7 +120,7 @@ def hit_peak_v(hit: Hit, sensor: Sensor) -> float:
 def _is_flattened(hit: Hit) -> bool:
     if not hit.samples.size:
         return is_clipped(hit)
-    power = np.square(hit.volts(Sensor(hit.channel)), dtype=float)
+    power = np.square(hit.as_recorded(), dtype=float)
     tops, enough = power[power > TOP_SHARE * power.max()], CLIPPED_ENERGY * power.sum()
     if tops.sum() < enough:  # which spares most strikes the slow search for flat tops
         return False

@@ -3,13 +3,19 @@
 import math
 import re
 from contextlib import suppress
-from datetime import datetime
 
 from pilehit.engine import limits
 from pilehit.engine.errors import UserError
 from pilehit.engine.strikes import Hit, Level
-from pilehit.io.readers.dta.settings import MONTHS
-from pilehit.io.readers.recording import MOST_GAIN_DB, VOLTS, Reading, Recording, check_rate
+from pilehit.io.readers.dates import local_time
+from pilehit.io.readers.recording import (
+    MOST_GAIN_DB,
+    VOLTS,
+    Reading,
+    Recording,
+    check_rate,
+    rate_of_interval,
+)
 from pilehit.io.readers.text import number, read_lines, sample_columns
 
 LENGTH_STEP = 1024
@@ -23,7 +29,7 @@ def read(recording: Recording) -> Reading:
         _key(key): value.strip() for key, _, value in (x.partition(":") for x in lines[:first])
     }
     interval_s, time_s = _value(header, "sample interval"), _value(header, "time of test")
-    rate_hz = float(f"{1 / interval_s:.12g}") if interval_s else 0.0
+    rate_hz = rate_of_interval(interval_s) if interval_s else 0.0
     check_rate(rate_hz)
     channel = int(_value(header, "channel number"))
     if not 0 < channel <= limits.CHANNELS.most:
@@ -76,9 +82,7 @@ def _levels(header: dict[str, str]) -> tuple[float, Level]:
 
 def _start_time(header: dict[str, str]) -> float | None:
     """`Tuesday, September 12, 2023` and `11:26:10`. Other languages leave the time unknown."""
-    with suppress(KeyError, ValueError, OverflowError, OSError):
+    with suppress(KeyError, ValueError):
         _, month, day, year = header["date"].replace(",", " ").split()
-        hour, minute, second = map(int, header["time"].split(":"))
-        date = int(year), MONTHS.index(month[:3]) + 1, int(day)
-        return datetime(*date, hour, minute, second).timestamp()
+        return local_time(year, month, day, header["time"])
     return None

@@ -24,11 +24,21 @@ Array = Any  # of numpy or h5py
 
 FEWEST_SAMPLES = 16  # anything shorter is a setting
 MOST_COMPRESSION = 2000  # deflate reaches about 1000
+HARMLESS_BYTES = 2**24  # an array may be this large whatever the size of its file
 FULL_SCALES = {"int8": 2**7, "int16": 2**15, "int32": 2**31}
 # What the libraries raise on bytes that are not what they should be.
 SYMPTOMS = (
-    *(struct.error, zlib.error, TokenError, ArithmeticError, EOFError, LookupError),
-    *(OSError, RuntimeError, SyntaxError, TypeError, ValueError),
+    struct.error,
+    zlib.error,
+    TokenError,
+    ArithmeticError,
+    EOFError,
+    LookupError,
+    OSError,
+    RuntimeError,
+    SyntaxError,
+    TypeError,
+    ValueError,
 )
 
 
@@ -39,7 +49,7 @@ def read(recording: Recording) -> Reading:
             is_hdf5 = path.suffix.lower() not in (".npy", ".mat") or h5py.is_hdf5(path)
             arrays = _hdf5_arrays(stack, path) if is_hdf5 else _loaded_arrays(path)
             array = _chosen(recording, {name: a for name, a in arrays.items() if _is_samples(a)})
-            if array.nbytes > MOST_COMPRESSION * path.stat().st_size + 2**24:
+            if array.nbytes > MOST_COMPRESSION * path.stat().st_size + HARMLESS_BYTES:
                 raise UserError("it declares far more samples than it holds")
             is_reversed = is_hdf5 and path.suffix.lower() == ".mat"  # as MATLAB stores its axes
             for signal in _signals(array, is_reversed, recording.rate_from_user()):
@@ -93,8 +103,8 @@ def _chosen(recording: Recording, arrays: dict[str, Array]) -> Array:
 
 def _signals(array: Array, is_reversed: bool, rate_hz: float) -> Iterator[Signal]:
     """Of two axes besides time, the first counts the strikes and the second the channels."""
-    axes = list(range(array.ndim))[:: -1 if is_reversed else 1]
-    time = max(reversed(axes), key=array.shape.__getitem__)
+    axes = sorted(range(array.ndim), reverse=is_reversed)
+    time = max(reversed(axes), key=lambda axis: array.shape[axis])  # of equals, the last
     others = [axis for axis in axes if axis != time]
     if len(others) > 2:
         others = [axis for axis in others if array.shape[axis] > 1]

@@ -81,12 +81,15 @@ def _whole(recording: Recording, signals: tuple[Signal, ...]) -> Record:
 def _split(recording: Recording, signal: Signal) -> Reading:
     cutter = yield from plan_cuts(signal.blocks())
     done = 0
-    if not len(cutter.starts):
+    if not cutter.starts:
         recording.warnings.append("no strike stands out from the noise")
         return
     for block in signal.blocks():
         done += len(block)
-        for cut in cutter.feed(block) + (cutter.flush() if done >= signal.length else []):
-            at = signal.started_at and signal.started_at + cut.start / signal.rate_hz
+        cuts = cutter.feed(block)
+        if done >= signal.length:
+            cuts += cutter.flush()
+        for cut in cuts:
+            at = signal.started_at + cut.start / signal.rate_hz if signal.started_at else None
             yield Record(Strike(signal.hits(cut), recording.path.name, recorded_at=at))
         yield Progress(done / signal.length)

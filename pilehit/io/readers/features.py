@@ -11,6 +11,8 @@ from pilehit.io.tables.reading import read_table
 from pilehit.io.tables.table import Table
 
 SAMPLED_ROWS = 50
+QUICKEST_STRIKES_S = 0.1
+EVEN_STEPS = 1.1  # the longest over the shortest
 OTHER_KINDS = {
     "labels": "it holds labels only; give it as the label table (--labels)",
     "sensors": "it describes sensors; give it as the sensor table (--sensors)",
@@ -35,10 +37,10 @@ def read(recording: Recording) -> Reading:
 
 def _is_sampled(rows: list[Strike]) -> bool:
     """Whether the first column ticks evenly, and faster than anyone strikes."""
+    if len(rows) < SAMPLED_ROWS:
+        return False
     steps = np.diff([row.features.values[0] for row in rows[:SAMPLED_ROWS] if row.features])
-    return len(rows) >= SAMPLED_ROWS and 0 < steps.min() <= steps.max() < min(
-        0.1, 1.1 * steps.min()
-    )
+    return steps.min() > 0 and steps.max() < min(QUICKEST_STRIKES_S, EVEN_STEPS * steps.min())
 
 
 def other_kind(table: Table) -> str | None:

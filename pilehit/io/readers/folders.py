@@ -19,6 +19,7 @@ from pilehit.io.session import is_session
 from pilehit.io.tables.reading import read_table
 
 NOTES = re.compile(r"licen[cs]e|copying|readme|notes?\b|source\b", re.IGNORECASE)
+HIDDEN = (".", "~$")  # how the names of hidden files and of Excel's locks begin
 
 
 def natural_order(path: Path) -> list[list[str | int]]:
@@ -74,7 +75,7 @@ def _is_readable(table: Path) -> bool:
 
 def _walk(folder: Path) -> Iterator[Path]:
     for path in folder.iterdir():
-        if path.name.startswith((".", "~$")):  # hidden files, and Excel's locks
+        if path.name.startswith(HIDDEN):
             continue
         if path.is_file():
             yield path
@@ -100,10 +101,10 @@ def _export_name(path: Path) -> re.Match[str] | None:
 
 
 def _series(path: Path) -> object:
-    is_export = _export_name(path) is not None
-    return (
-        (path.parent, series_of(path.name)) if is_export or path.suffix.lower() == ".dta" else path
-    )
+    """Equal for the files of one test, where its format spreads a test over several."""
+    if _export_name(path) or path.suffix.lower() == ".dta":
+        return path.parent, series_of(path.name)
+    return path
 
 
 def _place_in_series(path: Path) -> int:

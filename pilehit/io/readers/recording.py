@@ -22,6 +22,11 @@ def check_rate(rate_hz: float) -> None:
     limits.RATE_HZ.check(rate_hz)
 
 
+def rate_of_interval(interval_s: float) -> float:
+    """Rounded, so that an interval of 1e-5 s gives 100,000 Hz and not 99,999.99999999999."""
+    return float(f"{1 / interval_s:.12g}")
+
+
 @dataclass(frozen=True)
 class ReadOptions:
     """What the user can add to a file that does not say it."""

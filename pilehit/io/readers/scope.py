@@ -15,6 +15,8 @@ from pilehit.io.readers.text import number, read_lines, sample_columns
 
 CHANNEL_NAME = re.compile(r"(?:ch|channel)? ?([1-9]\d?)", re.IGNORECASE)
 UNITS = VOLTS | {"ampere": 1.0, "amperes": 1.0}  # a current probe's signal is still a signal
+# How far a rounded time may be off: in steps between samples, or as a share of the whole record.
+ROUNDING_STEPS, ROUNDING_SHARE = 0.75, 1e-4
 
 
 def read(recording: Recording) -> Reading:
@@ -43,7 +45,9 @@ def read(recording: Recording) -> Reading:
     recording.sensors = {c: Sensor(c, name) for c, name in zip(channels, names, strict=True)}
     signal = Signal(
         lambda start, stop: table[start:stop, 1:] * scales,
-        *(len(table), channels, rate_hz),
+        len(table),
+        channels,
+        rate_hz,
         level=Level.INPUT_VOLTS,
         start_s=start_s,
     )
@@ -70,7 +74,8 @@ def _clock(times_s: Floats) -> tuple[float, float]:
     if not (np.isfinite(times_s).all() and 0 < span_s < np.inf):
         raise UserError("its times do not increase")
     even_s = np.linspace(times_s[0], times_s[-1], len(times_s))
-    if np.abs(times_s - even_s).max() > span_s * max(0.75 / len(times_s), 1e-4):
+    tolerance_s = span_s * max(ROUNDING_STEPS / len(times_s), ROUNDING_SHARE)
+    if np.abs(times_s - even_s).max() > tolerance_s:
         raise UserError("its samples are not evenly spaced in time; rows may be missing")
     return float(times_s[0]), float(f"{(len(times_s) - 1) / span_s:.6g}")
 

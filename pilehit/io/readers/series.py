@@ -22,14 +22,14 @@ class Series:
             self._clock, self._grouper = clock, Grouper(self._grouper.settle_s)
         self._files.update({(hit.channel, hit.crossing_s): file for hit in hits})
         self._grouper.add(hits)
-        return [*ended, *map(self._record, self._grouper.settled(hits[-1].crossing_s or 0))]
+        return [*ended, *map(self._record, self._grouper.settled(hits[-1].time_s))]
 
     def flush(self) -> list[Record]:
         return [*map(self._record, self._grouper.flush())]
 
     def _record(self, group: Group) -> Record:
         file, *others = [self._files.pop((hit.channel, hit.crossing_s), "") for hit in group.hits]
-        started_at, time_s = self._clock[1], group.hits[0].crossing_s or 0
+        started_at, time_s = self._clock[1], group.hits[0].time_s
         recorded_at = None if started_at is None else started_at + time_s
         strike = Strike(group.hits, file, recorded_at=recorded_at)
         return Record(strike, other_files=frozenset(others) - {file}, is_late=group.is_late)

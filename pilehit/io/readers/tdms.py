@@ -15,7 +15,7 @@ from pilehit.engine.errors import UserError
 from pilehit.engine.setup import Sensor
 from pilehit.engine.strikes import Level
 from pilehit.io.readers.continuous import Signal, read_signals
-from pilehit.io.readers.recording import VOLTS, Reading, Recording
+from pilehit.io.readers.recording import VOLTS, Reading, Recording, rate_of_interval
 
 EARLIEST_START = np.datetime64("1971")  # an unset time reads as 1904
 
@@ -62,7 +62,7 @@ def _records(recording: Recording, file: TdmsFile) -> Iterator[dict[Identity, Td
 
 def _rate_hz(recording: Recording, channel: TdmsChannel) -> float:
     interval_s = channel.properties.get("wf_increment")
-    return float(f"{1 / interval_s:.12g}") if interval_s else recording.rate_from_user()
+    return rate_of_interval(interval_s) if interval_s else recording.rate_from_user()
 
 
 def _signals(
@@ -70,11 +70,11 @@ def _signals(
 ) -> Iterator[Signal]:
     """Channels side by side. A cut leaves them unequal, and they end with the shortest."""
     alike: dict[tuple, dict[int, TdmsChannel]] = defaultdict(dict)
-    for identity, channel in channels.items():
+    for (name, rate_hz), channel in channels.items():
         length = 0 if recording.is_cut else len(channel)
         unit = str(channel.properties.get("unit_string", "")).lower()
         offset_s = float(channel.properties.get("wf_start_offset", 0))
-        alike[identity[1], VOLTS.get(unit, 1.0), offset_s, length][numbers[identity]] = channel
+        alike[rate_hz, VOLTS.get(unit, 1.0), offset_s, length][numbers[name, rate_hz]] = channel
     for (rate_hz, scale, offset_s, _), members in alike.items():
         yield _signal(members, rate_hz, scale, offset_s)
 
@@ -91,8 +91,10 @@ def _signal(
     start = channels[0].properties.get("wf_start_time")
     is_set = isinstance(start, np.datetime64) and start > EARLIEST_START
     started_at = float((start - np.datetime64(0, "s")) / np.timedelta64(1, "s")) if is_set else None
-    shape = min(map(len, channels)), tuple(members)
-    return Signal(read_block, *shape, rate_hz, scale, Level.INPUT_VOLTS, start_s, started_at)
+    length, numbers = min(map(len, channels)), tuple(members)
+    return Signal(
+        read_block, length, numbers, rate_hz, scale, Level.INPUT_VOLTS, start_s, started_at
+    )
 
 
 class _Cursor:

@@ -178,6 +178,7 @@ class VallenFiles:
 
 
 def _is_shorter_than_declared(path: Path) -> bool:
+    """By the size and number of pages in SQLite's header, where a size of 1 stands for 65,536."""
     with path.open("rb") as file:
         header = file.read(32)
     if not header.startswith(b"SQLite"):

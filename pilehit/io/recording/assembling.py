@@ -8,10 +8,12 @@ from pilehit.engine.strikes import Strike
 from pilehit.io.readers.series import Series
 from pilehit.io.sources.source import Hits
 
-BEHIND_S = 1.0  # by the instrument's clock, which is all that a backlog has
-# By ours: the quiet after which hits make a strike, if every sensor has reported and if not.
-WHOLE_S, SETTLE_S = 0.02, 0.5
-TOGETHER_S = 0.05
+# On the instrument's clock, which is all that a backlog has
+BEHIND_S = 1.0  # how far behind the newest hit another is still expected
+TOGETHER_S = 0.05  # sensors that report within this have heard the same blow
+# On our own clock: the quiet after which the waiting hits make a strike
+WHOLE_S = 0.02  # if every sensor has reported
+SETTLE_S = 0.5  # if not
 
 
 class Assembler:
@@ -23,7 +25,7 @@ class Assembler:
         self._heard_at = math.inf
 
     def add(self, delivery: Hits) -> list[Strike]:
-        self._latest_s |= {hit.channel: hit.crossing_s or 0 for hit in delivery.hits}
+        self._latest_s |= {hit.channel: hit.time_s for hit in delivery.hits}
         self._heard_at = time.monotonic()
         records = self._series.add(delivery.hits, delivery.file, delivery.started_at)
         return [record.strike for record in records]

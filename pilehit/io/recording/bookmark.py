@@ -20,10 +20,12 @@ class Bookmark:
     def of(cls, session: Session) -> Self:
         """Where none was kept, only a plan that is not yet begun waits for the start."""
         coverage = Coverage.of(session.setup.plan, session.labels)
-        if not (entry := session.current(KIND)):
+        kept = session.load_current(KIND, cls)
+        if kept is None:
             return cls(coverage.is_begun or not coverage.plan)
-        kept = session.load(entry, cls)
-        is_pending = (kept.step, kept.accepted) in [*enumerate(coverage.accepted)]
+        # The chosen step holds until a strike there counts, or the plan loses it.
+        step, accepted = kept.step, coverage.accepted
+        is_pending = step is not None and step < len(accepted) and accepted[step] == kept.accepted
         return kept if is_pending else cls(kept.is_counting)
 
     def keep(self, session: Session) -> None:

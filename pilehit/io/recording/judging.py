@@ -37,4 +37,5 @@ def since_s(session: Session, index: int | None, strike: Strike) -> float:
     crossing_s = strike.hits[0].crossing_s if strike.hits else None
     if index is None or index < 0 or crossing_s is None or session.files[index] != strike.file:
         return math.inf
-    return abs(crossing_s - float(session.times_s[index])) or math.inf
+    gap_s = abs(crossing_s - float(session.times_s[index]))
+    return gap_s if gap_s else math.inf  # a clock that stands still tells nothing

@@ -86,12 +86,16 @@ class Procedure:
         return self.guide.step, self._tapping.sensor
 
     def _join(self, strike: Strike) -> bool:
+        """Whether these were more hits of a saved strike, to which they are then added."""
         joined = self._joiner.join(strike)
-        if joined and joined[1]:
-            self.guide.remember(joined[0], None)  # it has grown
-        if joined and joined[0] == len(self._session.labels) - 1:
-            self._judge_again(*joined)
-        return joined is not None
+        if joined is None:
+            return False
+        index, hits_added = joined
+        if hits_added:
+            self.guide.remember(index, None)  # what was known of it is out of date
+        if index == len(self._session.labels) - 1:
+            self._judge_again(index, hits_added)
+        return True
 
     def _judge_again(self, index: int, hits_added: int) -> None:
         """The last strike may have failed only for want of hits that have come since."""

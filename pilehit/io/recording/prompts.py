@@ -45,10 +45,10 @@ def prompt(status: Status, setup: Setup) -> Prompt:
         return Prompt(status.sensor.title, "tap gently beside this sensor", tap)
     coverage, step, is_paused = status.coverage, status.step, status.mode is not Mode.STRIKING
     if not coverage.plan:
-        headline, action = (
-            ("Paused", "press Start") if is_paused else ("Recording", "strike when ready")
-        )
-        return Prompt(headline, action, "with no plan, strikes stay unlabelled")
+        remark = "with no plan, strikes stay unlabelled"
+        if is_paused:
+            return Prompt("Paused", "press Start", remark)
+        return Prompt("Recording", "strike when ready", remark)
     if step is None:
         ahead = "now check the sensors" if status.missing else "safe to pack up"
         more = "to record more, press Start" if is_paused else "further strikes stay unlabelled"
@@ -76,7 +76,8 @@ def next_mode(status: Status) -> Mode:
 
 
 def packing_advice(status: Status) -> str:
-    missing = [f"{status.unsaved} strikes are not saved"] * bool(status.unsaved) + status.missing
+    unsaved = [f"{status.unsaved} strikes are not saved"] if status.unsaved else []
+    missing = unsaved + status.missing
     return f"Still missing: {'; '.join(missing)}." if missing else "Safe to pack up."
 
 

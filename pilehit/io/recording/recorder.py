@@ -61,7 +61,7 @@ class Recorder:
                     time.sleep(POLL_S)
         finally:  # also when the job is cancelled or fails
             self._wind_up()
-        yield from self._tell(True)
+        yield from self._tell(has_worked=True)
 
     def _receive(self) -> bool:
         # Files can wait where they are; an instrument's own buffer cannot.
@@ -135,6 +135,7 @@ class Recorder:
         return had_work
 
     def _do_next(self) -> int:
+        """Run one command or save some strikes; give how many of the pending that has settled."""
         first = self._pending[0]
         if not isinstance(first, Strike):
             first(self._procedure)
@@ -157,8 +158,12 @@ class Recorder:
             if status != self._status:
                 self._status = status
                 self._news.append(status)
-        news, self._news[:] = self._news[:], []
-        yield from [Progress(None, detail=each) for each in news] or [Progress(None)]
+        news = self._news.copy()
+        self._news.clear()  # in place, as the procedure appends to this list
+        if not news:
+            yield Progress(None)  # a job can be cancelled only where it yields
+        for each in news:
+            yield Progress(None, detail=each)
 
     def _wind_up(self) -> None:
         """Save all that has come, and say what became of strikes that the disk would not take."""

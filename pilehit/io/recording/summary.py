@@ -10,6 +10,7 @@ from pilehit.engine.site.coverage import Coverage
 from pilehit.engine.site.noise import Noise
 from pilehit.engine.site.plans import point_name
 from pilehit.engine.site.sensor_check import Finding, SensorCheck, findings
+from pilehit.engine.wording import listed
 from pilehit.io.recording.bookmark import Bookmark
 from pilehit.io.recording.news import Mode, Status
 from pilehit.io.session import Session
@@ -58,8 +59,8 @@ def standing(session: Session) -> Status:
     coverage, checks = Coverage.of(session.setup.plan, session.labels), sensor_checks(session)
     chosen, missing = Bookmark.of(session).step, still_missing(coverage, checks)
     step = coverage.next_open(coverage.last_step) if chosen is None else chosen
-    noise = session.load(entry, Noise).text if (entry := session.current(NOISE)) else ""
-    return Status(Mode.PAUSED, coverage, step, missing, checks.latest, noise)
+    noise = session.load_current(NOISE, Noise)
+    return Status(Mode.PAUSED, coverage, step, missing, checks.latest, noise.text if noise else "")
 
 
 def uncounted_strikes(labels: Sequence[Label]) -> list[int]:
@@ -72,10 +73,9 @@ def uncounted_strikes(labels: Sequence[Label]) -> list[int]:
 def still_missing(coverage: Coverage, checks: SensorChecks) -> list[str]:
     """What stands between the crew and packing up. For a test with a plan, nothing means safe."""
     if steps := coverage.open_steps:
-        names = [point_name(coverage.plan[step].label) for step in steps[:NAMED_POINTS]]
-        more = f" and {len(steps) - len(names)} more" if len(steps) > len(names) else ""
+        points = listed(steps, NAMED_POINTS, lambda step: point_name(coverage.plan[step].label))
         lacking = coverage.planned - coverage.done
-        return [f"{lacking} of {coverage.planned} strikes, at {', '.join(names)}{more}"]
+        return [f"{lacking} of {coverage.planned} strikes, at {points}"]
     if checks.before and checks.after_strikes < coverage.done:
         return ["the closing sensor check, which shows drift"]
     known = {finding.sensor.channel for finding in checks.before if finding.fault}

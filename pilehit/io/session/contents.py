@@ -60,7 +60,7 @@ class Contents:
             self._setup[:] = text
 
     def add_to_log(self, description: str, edit: Edit | None = None) -> None:
-        # `pack` would hold the GIL for 50 ms over an edit of all labels of a large session.
+        # Over an edit of all labels, `pack` would hold the GIL long enough to stall the window.
         text = msgspec.json.encode(edit, enc_hook=lambda number: number.item()) if edit else b""
         span = append(self._text, np.frombuffer(text, np.uint8))
         row = (time.time(), fit_text(description, TITLE_BYTES), *span)

@@ -10,8 +10,7 @@ from pilehit.engine.strikes import Hit, Strike
 
 def hit_digest(hit: Hit) -> int:
     """Leaves out gain and pre-trigger, which the user may give differently at a second import."""
-    time_s = hit.start_s if hit.crossing_s is None else hit.crossing_s
-    numbers = np.array([hit.channel, hit.rate_hz, time_s], "<f8")
+    numbers = np.array([hit.channel, hit.rate_hz, hit.time_s], "<f8")
     content = hit.samples if len(hit.samples) else np.array(sorted(hit.stored.values()), "<f8")
     return _digest(numbers, content)
 

@@ -38,10 +38,10 @@ class Entries:
         self.all.append(self._entry(number))
         return self.all[-1]
 
-    def load(self, entry: Entry, kind: type[T]) -> T:
+    def load(self, entry: Entry, as_type: type[T]) -> T:
         group = member(self._group, str(entry.number))
         text = member(group, "json", np.uint8)[:]
-        return unpack(text, kind, lambda number: member(group, str(number))[...])
+        return unpack(text, as_type, lambda number: member(group, str(number))[...])
 
     def current(self, kind: str) -> Entry | None:
         ranks = self._table.rows["rank"]

@@ -125,7 +125,7 @@ class JournaledFile(io.RawIOBase):
         self._remove_journal()
 
     def close(self) -> None:
-        if self.closed or not hasattr(self, "_file"):
+        if self.closed or not hasattr(self, "_file"):  # Python also closes one that failed to open
             return
         try:
             if self._file.writable():
@@ -153,7 +153,8 @@ class JournaledFile(io.RawIOBase):
     # What h5py calls.
 
     def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
-        self._position = offset + (0, self._position, self._size)[whence]
+        origins = {os.SEEK_SET: 0, os.SEEK_CUR: self._position, os.SEEK_END: self._size}
+        self._position = origins[whence] + offset
         return self._position
 
     def tell(self) -> int:

@@ -15,6 +15,8 @@ FORMAT_VERSION = 1
 SAMPLE_TYPES = ("int16", "int32", "float32", "float64")
 TITLE_BYTES = 240
 ORIGIN_BYTES = 96
+SPARE_CHUNK_BYTES = 2**20  # an empty array's chunk may be larger than a new file
+
 _TEXT_SPAN = [("text_start", "<i8"), ("text_end", "<i8")]
 
 TABLES: dict[str, np.dtype[Any]] = {
@@ -112,7 +114,7 @@ def member(group: h5py.Group, path: str, dtype: DTypeLike | None = None) -> Any:
         if found.is_virtual or found.external or found.dtype.hasobject:
             raise Damage(f"{path} refers to data elsewhere")
         chunk_bytes = np.prod(found.chunks or 0, dtype=float) * found.dtype.itemsize
-        if max(found.nbytes, chunk_bytes - 2**20) > found.file.id.get_filesize():
+        if max(found.nbytes, chunk_bytes - SPARE_CHUNK_BYTES) > found.file.id.get_filesize():
             raise Damage(f"{path} is larger than the file")
     if dtype is not None and (found.dtype != dtype or found.ndim != 1):
         raise Damage(f"{path} has the wrong type")

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, NoReturn, TypeVar
 
 import msgspec
 import numpy as np
@@ -27,10 +27,15 @@ def pack(value: object) -> tuple[np.ndarray, list[np.ndarray]]:
     return np.frombuffer(text.encode(), np.uint8), arrays
 
 
-def unpack(text: np.ndarray, kind: type[T], array: Callable[[int], Any] = [].__getitem__) -> T:
+def _no_array(number: int) -> NoReturn:
+    raise LookupError(f"array {number} is missing")
+
+
+def unpack(text: np.ndarray, as_type: type[T], array: Callable[[int], Any] = _no_array) -> T:
+    """`array` gives the nth array, for a value that has any."""
     return msgspec.convert(
         json.loads(text.tobytes()),
-        kind,
+        as_type,
         dec_hook=lambda _, reference: array(reference["array"]),
         str_keys=True,
     )

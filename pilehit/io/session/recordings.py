@@ -101,9 +101,6 @@ class Recordings:
             found.append(self._known_strikes.get(strike_digest(strike, digests), by_hit))
         return found
 
-    def unseen(self, hits: Sequence[Hit]) -> list[Hit]:
-        return [hit for hit in hits if self._unseen(_digested([hit]))]
-
     def arrival(self, strike: int, channel: int) -> Arrival:
         time_s = self.hits.rows["corrected_arrival_s"][self._first_hit(strike, channel)]
         return Arrival(strike, channel, _optional(float(time_s)))
@@ -143,16 +140,25 @@ class Recordings:
         row = self.hits.rows[number].item()
         _, channel, kind, level, start, end, rate_hz, start_s, scale, crossing_s, arrival_s, _ = row
         samples = self._samples[kind][start:end] if end > start else np.empty(0, np.int16)
-        times = _optional(crossing_s), self._parameters.read(number), _optional(arrival_s)
-        return Hit(channel, samples, rate_hz, start_s, scale, Level(level), *times)
+        crossing_s, arrival_s = _optional(crossing_s), _optional(arrival_s)
+        stored = self._parameters.read(number)
+        return Hit(
+            channel, samples, rate_hz, start_s, scale, Level(level), crossing_s, stored, arrival_s
+        )
 
     def _strike_row(self, strike: Strike, first_hit: int, hits: Digested, digest: int) -> tuple:
+        """Also stores the strike's file and features, to which the row refers."""
         values = strike.features.values if strike.features else np.empty(0)
         return (
             self._file_number(strike),
-            *(first_hit, first_hit + len(hits), len(hits)),
+            first_hit,
+            first_hit + len(hits),
+            len(hits),
             *append(self._features, values),
-            *(_time_s(hits), _or_nan(strike.recorded_at), strike.origin.encode(), digest),
+            _time_s(hits),
+            _or_nan(strike.recorded_at),
+            strike.origin.encode(),
+            digest,
         )
 
     def _file_number(self, strike: Strike) -> int:
@@ -161,7 +167,8 @@ class Recordings:
         name, last = strike.file.encode(errors="replace"), len(self._files) - 1
         if self._file_names[-1:] == [name.decode()] and self._names_of_features(last) == names:
             return last
-        self._files.append([(name, *(append(self._text, pack(names)[0]) if names else (0, 0)))])
+        text_span = append(self._text, pack(names)[0]) if names else (0, 0)
+        self._files.append([(name, *text_span)])
         self._file_names.append(name.decode())
         return last + 1
 
@@ -225,8 +232,7 @@ def _in_stored_type(hit: Hit) -> Hit:
 
 
 def _time_s(hits: Digested) -> float:
-    times = (hit.start_s if hit.crossing_s is None else hit.crossing_s for hit, _ in hits)
-    return min(times, default=math.nan)
+    return min((hit.time_s for hit, _ in hits), default=math.nan)
 
 
 def _ordered(*bounds: np.ndarray | int) -> bool:

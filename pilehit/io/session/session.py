@@ -137,15 +137,11 @@ class Session:
         """Join hits that came late to their strike."""
         with self._store.transaction() as contents:
             contents.recordings.add_hits(index, hits)
-            contents.set_setup(self.setup)
+            contents.set_setup(self.setup)  # gives a new channel its sensor
 
     def find(self, strikes: Sequence[Strike]) -> list[int | None]:
         """The index at which the session holds each of these strikes, if it does."""
         return self._store.read(lambda contents: contents.recordings.find(strikes))
-
-    def unseen(self, hits: Sequence[Hit]) -> list[Hit]:
-        """The hits that the session lacks, judged by the instrument's time stamp and content."""
-        return self._store.read(lambda contents: contents.recordings.unseen(hits))
 
     # Edits
 
@@ -185,12 +181,16 @@ class Session:
     def entries(self, kind: str | None = None) -> list[Entry]:
         return [entry for entry in self._store.contents.entries.all if kind in (None, entry.kind)]
 
-    def load(self, entry: Entry, kind: type[T]) -> T:
-        return self._store.read(lambda contents: contents.entries.load(entry, kind))
+    def load(self, entry: Entry, as_type: type[T]) -> T:
+        return self._store.read(lambda contents: contents.entries.load(entry, as_type))
 
     def current(self, kind: str) -> Entry | None:
         """The entry of a kind that was last kept or chosen."""
         return self._store.contents.entries.current(kind)
+
+    def load_current(self, kind: str, as_type: type[T]) -> T | None:
+        entry = self.current(kind)
+        return self.load(entry, as_type) if entry else None
 
     def choose(self, entry: Entry) -> None:
         with self._store.transaction() as contents:

@@ -28,8 +28,15 @@ from pilehit.io.session.packing import T, pack
 HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
 # What h5py, numpy and msgspec raise on bytes that are not what they should be.
 SYMPTOMS = (
-    *(Damage, msgspec.MsgspecError, OSError, RuntimeError),
-    *(ArithmeticError, AttributeError, LookupError, TypeError, ValueError),
+    Damage,
+    msgspec.MsgspecError,
+    OSError,
+    RuntimeError,
+    ArithmeticError,
+    AttributeError,
+    LookupError,
+    TypeError,
+    ValueError,
 )
 READ_ATTEMPTS = 50
 # HDF5 1.8 checksums its own headers, sets no "open" flag, and is read by every MATLAB.
@@ -102,6 +109,7 @@ class Store:
                     if self._is_at_rest():
                         return result
                 except SYMPTOMS as error:
+                    # A reader's first failure may come of tables that a writer has since outdated.
                     if self._is_at_rest() and (attempt or self.writable):
                         raise UserError(f"{self.path.name} is damaged: {error}") from error
                 if not self._is_at_rest():

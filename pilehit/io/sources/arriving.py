@@ -24,7 +24,7 @@ BRIEF_S, LONG_S = 0.02, 1.5
 PATIENCE_S = 5.0  # before the user is told of a file that does not read
 COPIED_S = 0.25  # files changed within this of each other were copied, and go by their names
 FILES_AT_ONCE = 16
-RESERVED_BYTES = 4096
+RESERVED_BYTES = 4096  # a file that ends in so many zeros has only had its space reserved
 LAST_NUMBER = re.compile(r"(.*\D)(\d+)(\D*\.\w+)")
 
 
@@ -76,7 +76,8 @@ class ArrivingFiles:
     def _looks_finished(self, path: Path, waiting: _Waiting) -> bool:
         (size, changed_at), now = waiting.stamp, time.monotonic()
         quiet_s = now - waiting.seen_at
-        if quiet_s < BRIEF_S or now - waiting.tried_at < quiet_s / 4:
+        was_just_tried = now - waiting.tried_at < quiet_s / 4  # so that the tries grow rarer
+        if quiet_s < BRIEF_S or was_just_tried:
             return False
         age_s = max(quiet_s, time.time() - changed_at)
         if age_s < LONG_S and size != self._usual_size:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from pilehit.engine.errors import UserError
 from pilehit.io.readers import READERS
-from pilehit.io.readers.folders import natural_order
+from pilehit.io.readers.folders import HIDDEN, natural_order
 from pilehit.io.readers.formats import series_of
 from pilehit.io.session import Session
 from pilehit.io.sources.arriving import ArrivingFiles, Stamp
@@ -41,8 +41,8 @@ class Follower(Source):
         self._is_folder = self._path.is_dir()
         self._arriving = ArrivingFiles()
         self._growing: dict[str, DtaFile | VallenPair] = {}
-        self._stamps: dict[str, Stamp] = {}  # of those
-        self._read_out: dict[str, Stamp] = {}  # they have ended, and rest until they change
+        self._stamps: dict[str, Stamp] = {}  # of the growing files
+        self._read_out: dict[str, Stamp] = {}  # files that have ended rest until they change
         self._was_there = self._is_awaited = False
         self._list_at = 0.0
 
@@ -109,7 +109,7 @@ class Follower(Source):
     def _walk(self, folder: str | Path) -> Iterator[tuple[str, Stamp]]:
         with os.scandir(folder) as entries:
             for entry in entries:
-                if entry.name.startswith((".", "~$")):
+                if entry.name.startswith(HIDDEN):
                     continue
                 with suppress(FileNotFoundError, PermissionError):
                     if self._is_folder and entry.is_dir(follow_symlinks=False):

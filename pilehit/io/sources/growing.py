@@ -38,6 +38,7 @@ class DtaFile:
         while piece := self._next_piece():
             position = self._parser.position
             try:
+                # Feeding nothing brings out an error that the parser has held back.
                 hits = self._parser.feed(piece) or self._parser.feed(b"")
                 if self._parser.ended or self._parser.is_continued:
                     hits += self._parser.flush()
@@ -128,7 +129,17 @@ def _changed_at(path: Path) -> int:
 
 
 def _acquisition(channel: int, given: ChannelSettings) -> Acquisition:
-    rate_hz, counts = given.rate_hz, (given.length_samples, given.pretrigger_samples)
-    length_s, lead_s = (n / rate_hz if rate_hz and n is not None else None for n in counts)
-    filters_hz, times_s = (given.high_pass_hz, given.low_pass_hz), (given.hdt_s, given.hlt_s)
-    return Acquisition(channel, bool(rate_hz), rate_hz, length_s, lead_s, *filters_hz, *times_s)
+    def seconds(samples: int | None) -> float | None:
+        return samples / given.rate_hz if given.rate_hz and samples is not None else None
+
+    return Acquisition(
+        channel,
+        saves_waveforms=bool(given.rate_hz),
+        rate_hz=given.rate_hz,
+        length_s=seconds(given.length_samples),
+        pre_trigger_s=seconds(given.pretrigger_samples),
+        high_pass_hz=given.high_pass_hz,
+        low_pass_hz=given.low_pass_hz,
+        hdt_s=given.hdt_s,
+        hlt_s=given.hlt_s,
+    )

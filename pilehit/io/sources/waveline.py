@@ -23,6 +23,7 @@ from pilehit.io.sources.source import Delivery, Hits, Triggered, Trouble
 RATE_HZ = 200_000
 PRE_TRIGGER, POST_DURATION, SNAPSHOT = 400, 4000, 20_000  # samples
 HDT_S = 0.01
+LOW_PASS_HZ = 0.4 * RATE_HZ  # against aliasing
 THRESHOLD_DB = 60.0  # at the input, where neither set-up nor noise measurement gives one
 ANSWER_S = 2.0
 # What waveline raises on an answer that is cut off or garbled, or on none.
@@ -41,7 +42,7 @@ class Waveline(Triggered):
         if not address:
             raise UserError(f"give the {self.name}'s address or port")
         sensor = session.setup.sensor(1)
-        given_db = sensor.threshold_db and sensor.threshold_db + (sensor.gain_db or 0)
+        given_db = sensor.threshold_db + (sensor.gain_db or 0) if sensor.threshold_db else None
         self._threshold_v = from_db(given_db or THRESHOLD_DB)
         self._device: Any = None
 
@@ -62,7 +63,7 @@ class Waveline(Triggered):
         except BAD_ANSWERS as error:
             raise OSError(f"no {self.name} answers ({error})") from error
         self._ask("set_continuous_mode", False)
-        self._ask("set_filter", None, 0.4 * RATE_HZ)
+        self._ask("set_filter", None, LOW_PASS_HZ)
         self._ask("set_ddt", round(1e6 * HDT_S))
         self._ask("set_tr_enabled", True)
         self._ask("set_tr_decimation", self.clock_hz // RATE_HZ)

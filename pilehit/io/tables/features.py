@@ -1,6 +1,7 @@
 """Tables of ready-made features: a row per strike."""
 
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -42,6 +43,6 @@ def _is_numeric(table: Table, column: str) -> bool:
     unit = column.rpartition("_")[2] if "_" in column else ""
     votes = [
         is_number(as_text(cell).lower().removesuffix(unit).strip())
-        for cell, _ in zip(filled, range(CELLS_JUDGED), strict=False)
+        for cell in islice(filled, CELLS_JUDGED)
     ]
-    return 2 * sum(votes) >= len(votes) > 0
+    return bool(votes) and 2 * sum(votes) >= len(votes)

@@ -84,8 +84,11 @@ def label_change(
             elif rows.files[index]:
                 problems[index] = f"strike {strike + 1} may be another recording; its label stays"
             else:
-                cause = f"strike {strike + 1} is an earlier one with another label; the strikes"
-                raise table.error(index, f"{cause} of this import begin at {min(meant) + 1}")
+                raise table.error(
+                    index,
+                    f"strike {strike + 1} is an earlier one with another label; "
+                    f"the strikes of this import begin at {min(meant) + 1}",
+                )
     replaced = {strike for strike, index in row_of.items() if index not in problems}
     kept = [label for strike, label in enumerate(old) if strike not in replaced]
     setup = replace(session.setup, axes=merged_axes(session.setup.axes, kept, rows.axes))
@@ -135,16 +138,13 @@ def _matches_in_file(
     is_foreign = len(numbered) == len(strikes) and numbered != strikes
     moved = dict(zip(numbered, strikes, strict=True)) if is_foreign else {}
     for index in indices:
-        if index not in numbers:
+        strike = numbers.get(index)
+        if strike is None:
             yield index, strikes, is_sure
         elif is_foreign:
-            yield index, [moved[numbers[index]]], is_sure
+            yield index, [moved[strike]], is_sure
         else:
-            yield (
-                index,
-                [numbers[index]] if numbers[index] in present else [],
-                numbers[index] in meant,
-            )
+            yield index, [strike] if strike in present else [], strike in meant
 
 
 def _merged(old: Label, new: Label, fields: Sequence[str]) -> Label:

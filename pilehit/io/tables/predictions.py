@@ -12,7 +12,8 @@ def read_predictions(table: Table) -> tuple[Floats, Floats]:
     if len({column.partition("_")[2] for column in columns} - {""}) > 1:
         raise table.error(None, f"{columns[0]} and {columns[1]} must have the same unit")
     actual, predicted = map(table.numbers, columns)
-    for index in np.flatnonzero(np.isnan(actual) != np.isnan(predicted))[:1].tolist():
+    if (is_lone := np.isnan(actual) != np.isnan(predicted)).any():
+        index = int(is_lone.argmax())
         lacking = "actual" if np.isnan(actual[index]) else "predicted"
         raise table.error(index, f"the {lacking} value is missing")
     given = ~np.isnan(actual)

@@ -84,7 +84,8 @@ class Table:
     def counts(self, column: str) -> list[int | None]:
         """Whole numbers from 1, and None where a cell has no value."""
         values = self.numbers(column)
-        for index in np.flatnonzero((values < 1) | (values % 1 > 0))[:1].tolist():
+        if (is_bad := (values < 1) | (values % 1 > 0)).any():
+            index = int(is_bad.argmax())
             raise self.error(index, f"{column} {values[index]:g} is not a whole number from 1")
         return [int(value) if value >= 1 else None for value in values.tolist()]
 

@@ -81,7 +81,6 @@ def test_equal_rows_of_a_table_are_both_kept(session):
 def test_late_hits_join_their_strike_once(session):
     first, second, late = timed_hit(1, 5.0), timed_hit(1, 9.0), timed_hit(2, 4.999)
     session.add([strike(0), Strike((first,)), Strike((second,))])
-    assert session.unseen([first, late]) == [late]
     session.add_hits(1, [late])
     assert session.add([Strike((first, late))]) == [None]
     assert [hit.stored for hit in session.strikes[1].hits] == [{"counts": 7.0}] * 2

@@ -32,6 +32,7 @@ def read(recording: Recording) -> Reading:
     parser, size = DtaParser(), recording.path.stat().st_size
     first_hits: list[Hit] = []
     with recording.path.open("rb", buffering=0) as file:
+        # The parser falls behind the file where it meets space that was never written.
         while file.tell() == parser.position and (piece := file.read(PIECE_BYTES)):
             hits = parser.feed(piece)
             recording.started_at = parser.settings.started_at
@@ -78,7 +79,7 @@ def _excess_db(hit: Hit) -> float:
     is_saturated = stored_db >= SATURATED["amplitude_db"]
     if not len(hit.samples) or hit.level is not Level.SENSOR_VOLTS or is_saturated:
         return math.nan
-    peak_s = (hit.crossing_s or 0) + hit.stored.get("rise_time_s", 0)
+    peak_s = hit.time_s + hit.stored.get("rise_time_s", 0)
     if peak_s >= hit.start_s + len(hit.samples) / hit.rate_hz:
         return math.nan
     return to_db(float(np.abs(hit.samples * hit.scale).max())) - stored_db

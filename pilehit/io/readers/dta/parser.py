@@ -9,11 +9,26 @@ import numpy as np
 from pilehit.engine.errors import UserError
 from pilehit.engine.strikes import Hit, Level
 from pilehit.io.readers.dta.parameters import Layout, hit_layout
-from pilehit.io.readers.dta.settings import Settings, nested_messages
+from pilehit.io.readers.dta.settings import CHANGEABLE, Settings, nested_messages
 
-HIT, PERIODIC, CONTINUED, SELF_TEST, ABORT, PRODUCT, SETUP = 1, 2, 8, 10, 15, 41, 42
-START_TIME, RESUME, STOP, PAUSE, WAVEFORM, TIME_MARK = 99, 128, 129, 130, 173, 211
-FIRST_IDS = (7, CONTINUED, PRODUCT, SETUP, START_TIME)
+# The ids of messages: plain numbers, as an enum would slow the loop that reads them.
+HIT = 1
+PERIODIC = 2
+TEST_LABEL = 7
+CONTINUED = 8
+SELF_TEST = 10
+ABORT = 15
+PRODUCT = 41
+SETUP = 42
+START_TIME = 99
+RESUME = 128
+STOP = 129
+PAUSE = 130
+WAVEFORM = 173
+TIME_MARK = 211
+FIRST_IDS = (TEST_LABEL, CONTINUED, PRODUCT, SETUP, START_TIME)  # with which a file may begin
+NESTED_FROM = {CONTINUED: 9, SETUP: 4, TIME_MARK: 7}  # the byte at which inner messages begin
+
 TICKS_PER_S = 4_000_000
 STAMP = struct.Struct("<IHB")  # six bytes of ticks and the channel, which together name a hit
 LONGEST_WAIT_S = 2.0  # of a waveform for its hit
@@ -55,7 +70,7 @@ class DtaParser:
                 cause = f"damaged at byte {place:,}" if place else "not a MISTRAS DTA file"
                 raise UserError(cause) from None
         if hits:
-            self.clock_s = max(self.clock_s, hits[-1].crossing_s or 0.0)
+            self.clock_s = max(self.clock_s, hits[-1].time_s)
         if self._rest[:2] == b"\0\0":  # space that is not written yet, and must be fed again
             self.position -= len(self._rest)
             self._rest = b""
@@ -67,8 +82,9 @@ class DtaParser:
 
     def _read_messages(self, hits: list[Hit]) -> None:
         data, at, size, waveforms = self._rest, 0, len(self._rest), self._waveforms
-        if size == self.position > 2 and any(data[:2]) and data[2] not in FIRST_IDS:
-            raise ValueError
+        is_first = size == self.position and size > 2
+        if is_first and any(data[:2]) and data[2] not in FIRST_IDS:
+            raise ValueError("an unknown first message")
         try:
             while (start := at + 2) < size:
                 length = data[at] + 256 * data[at + 1]
@@ -83,6 +99,7 @@ class DtaParser:
                         stored[name] = values[place] * step
                     hits.append(self._hit(data[start + 1 : start + 8], stored))
                 elif kind == WAVEFORM:
+                    # Its id, a sub-id, the stamp (which ends in the channel), a byte, the samples.
                     if length > 10 and data[start + 1] == HIT and data[start + 8]:
                         waveforms[data[start + 2 : start + 9]] = data[start + 10 : end - length % 2]
                 elif kind == PERIODIC:
@@ -118,8 +135,9 @@ class DtaParser:
         return self._layouts.setdefault(length, layout)
 
     def _channel(self, number: int) -> tuple[float, float, float, Level, float | None]:
+        """What all of a channel's hits share: rate, pre-trigger, scale, level and threshold."""
         if not number:
-            raise ValueError
+            raise ValueError("a hit on channel 0")
         own = self.settings.channel(number)
         scale, level = 1 / 32768, Level.FULL_SCALE
         if own.range_v:
@@ -144,7 +162,8 @@ class DtaParser:
         elif kind in (RESUME, PAUSE, STOP, ABORT):
             self.ended = kind in (STOP, ABORT)
         elif kind == CONTINUED:
-            header = [message for message in nested_messages(body, 9) if message[0] != CONTINUED]
+            nested = nested_messages(body, NESTED_FROM[kind])
+            header = [message for message in nested if message[0] != CONTINUED]
             self.is_continued = not header
             for message in header:
                 self._read_other(message)
@@ -154,8 +173,8 @@ class DtaParser:
         elif kind == START_TIME:
             self.settings.read_start_time(body)
         elif kind in (SETUP, TIME_MARK):
-            for message in nested_messages(body, 4 if kind == SETUP else 7):
-                if kind == SETUP or (message[0] in (20, 22, 23) and len(message) > 2):
+            for message in nested_messages(body, NESTED_FROM[kind]):
+                if kind == SETUP or (message[0] in CHANGEABLE and len(message) > 2):
                     self.settings.read_setting(message)
             self._layouts.clear()
             self._channels.clear()

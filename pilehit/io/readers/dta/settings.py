@@ -3,12 +3,34 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import datetime
+from enum import IntEnum
 from struct import unpack_from
 
+from pilehit.io.readers.dates import local_time
+
 ALL_CHANNELS = 0
-MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
 MICRO_SHM_RANGE_V = 2.0  # its header says 10 V, but its stored amplitudes fit 2 V
+TIMER_STEP_US = 2  # of HDT and HLT
+WAVEFORM_SETUP = b"\x2a"  # the sub-id of the waveform message that holds settings
+LENGTH_STEP = 1024  # samples
+
+
+class Setting(IntEnum):
+    """The ids of the set-up's sub-messages."""
+
+    HIT_PARAMETERS = 5
+    PREAMP = 20
+    THRESHOLD = 22
+    BOARD_GAIN = 23
+    HDT = 24
+    HLT = 25
+    POWER_BANDS = 109
+    FILTER_CHOICES = 136
+    FILTERS = 137
+    WAVEFORM = 173
+
+
+CHANGEABLE = (Setting.PREAMP, Setting.THRESHOLD, Setting.BOARD_GAIN)  # during a test
 
 
 @dataclass
@@ -57,54 +79,52 @@ class Settings:
         self.product = " ".join(body[4:].partition(b"\x1a")[0].decode("latin-1").split())
 
     def read_start_time(self, body: bytes) -> None:
-        """The names are English whatever the locale, which rules out strptime."""
-        try:
-            _, month, day, clock, year = body[1:].rstrip(b"\0").decode("latin-1").split()
-            hour, minute, second = map(int, clock.split(":"))
-            start = datetime(int(year), MONTHS.index(month) + 1, int(day), hour, minute, second)
-            self.started_at = start.timestamp()
-        except (ValueError, OverflowError, OSError):
-            self.started_at = None
+        match body[1:].rstrip(b"\0").decode("latin-1").split():
+            case [_weekday, month, day, clock, year]:
+                self.started_at = local_time(year, month, day, clock)
+            case _:
+                self.started_at = None
 
     def read_setting(self, body: bytes) -> None:
         """One sub-message of the set-up."""
         match body[0]:
-            case 5:
+            case Setting.HIT_PARAMETERS:
                 self.parameter_ids = tuple(body[2 : 2 + body[1]])
                 self.parametric_inputs = int.from_bytes(body[2 + body[1] :][:1])
-            case 109:
+            case Setting.POWER_BANDS:
                 (self.power_bands,) = unpack_from("<H", body, 2)
-            case 20:
+            case Setting.PREAMP:
                 self._channels[body[1]].preamp_db = float(body[2])
-            case 23:
+            case Setting.BOARD_GAIN:
                 self._channels[body[1]].board_gain_db = float(body[2])
-            case 22:  # the top bit marks a floating threshold
+            case Setting.THRESHOLD:  # the top bit marks a floating threshold
                 self._channels[body[1]].threshold_db = float(body[2] & 0x7F)
-            case 24:
-                self._channels[body[1]].hdt_s = unpack_from("<H", body, 2)[0] * 2 / 1e6
-            case 25:
-                self._channels[body[1]].hlt_s = unpack_from("<H", body, 2)[0] * 2 / 1e6
-            case 136:
+            case Setting.HDT:
+                self._channels[body[1]].hdt_s = unpack_from("<H", body, 2)[0] * TIMER_STEP_US / 1e6
+            case Setting.HLT:
+                self._channels[body[1]].hlt_s = unpack_from("<H", body, 2)[0] * TIMER_STEP_US / 1e6
+            case Setting.FILTER_CHOICES:
                 high = unpack_from(f"<{body[2]}H", body, 3)
                 low = unpack_from(f"<{body[3 + 2 * len(high)]}H", body, 4 + 2 * len(high))
                 self._filters_hz = [[1e3 * khz for khz in choices] for choices in (high, low)]
-            case 137:
+            case Setting.FILTERS:
                 channel = self._channels[body[1]]
                 channel.high_pass_hz, channel.low_pass_hz = (
                     choices[index] if index < len(choices) else None
                     for choices, index in zip(self._filters_hz, body[3:5], strict=True)
                 )
-            case 173 if body[1:2] == b"\x2a":
+            case Setting.WAVEFORM if body[1:2] == WAVEFORM_SETUP:
                 self._read_waveform_settings(body)
 
     def _read_waveform_settings(self, body: bytes) -> None:
+        """A count at byte 5, and from byte 9 a block of 17 bytes for each channel."""
         for block in range(max(1, unpack_from("<H", body, 5)[0])):
             number, length, rate_khz, delay, range_v = unpack_from(
                 "<BH2xH4xhH", body, 9 + 17 * block
             )
             channel = self._channels[number]
             channel.rate_hz, channel.range_v = 1e3 * rate_khz or None, float(range_v) or None
-            channel.length_samples, channel.pretrigger_samples = 1024 * length, -delay
+            channel.length_samples, channel.pretrigger_samples = LENGTH_STEP * length, -delay
 
 
 def nested_messages(body: bytes, start: int) -> Iterator[bytes]:
