@@ -25,6 +25,7 @@ CHOICES = {
     "open": ("Open a session", "Go on with a test where it was left."),
     "demo": ("Try the demo", "Look around a labelled test on a simulated pile."),
 }
+RECENT_SHOWN = 5
 PATH = Qt.ItemDataRole.UserRole
 
 
@@ -53,7 +54,7 @@ class StartView(QWidget):
 
     def showEvent(self, event: QShowEvent) -> None:
         self.recent.clear()
-        for path in recent_files()[:5]:
+        for path in recent_files()[:RECENT_SHOWN]:
             item = QListWidgetItem(f"{path.name}   –   {path.parent}", self.recent)
             item.setData(PATH, str(path))
         count = self.recent.count()

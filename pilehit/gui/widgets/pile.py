@@ -19,6 +19,7 @@ from pilehit.gui.widgets.pile_painter import LINE_HEIGHT, PilePainter
 from pilehit.gui.widgets.places import Place, Places, describe, thinned
 
 REACH = 11  # pixels within which a click means a mark
+NOTCH = 120  # Qt's measure of one click of a wheel
 ZOOM_PER_NOTCH = 0.8
 MOST_MARKS = 500  # of one kind; more would only cover each other, so they are thinned evenly
 
@@ -126,10 +127,9 @@ class PileDrawing(QWidget):
         gap = min([*gaps, painter.layout.lane_width])
         is_wide = painter.layout.lane_width > 30 and not painter.layout.level
         has_room = is_wide and gap >= LINE_HEIGHT - 4 and not self._predictions
+        radius = min(max(gap / 2.6, 2.5), 4.5)  # crowded points shrink so as to stay apart
         for spot, place in spots:
-            painter.point(
-                spot, self.places.counting(place), min(max(gap / 2.6, 2.5), 4.5), has_room
-            )
+            painter.point(spot, self.places.counting(place), radius, has_room)
         self._marks += spots
 
     def _label_of(self, prediction: Prediction) -> Label:
@@ -199,7 +199,7 @@ class PileDrawing(QWidget):
     def wheelEvent(self, event: QWheelEvent) -> None:
         layout = self._backdrop()[0]
         if not layout.level:
-            factor = ZOOM_PER_NOTCH ** (event.angleDelta().y() / 120)
+            factor = ZOOM_PER_NOTCH ** (event.angleDelta().y() / NOTCH)
             self._zoom(layout.upright.zoomed(event.position().y(), factor))
 
     def _zoom(self, stretch_m: tuple[float, float] | None) -> None:

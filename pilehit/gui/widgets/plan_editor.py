@@ -48,7 +48,8 @@ class PlanEditor(View):
         self._axis: Axis | None = None
         self._pages = QStackedWidget()
         advice = "Make one above, and each strike is labelled as it is recorded."
-        self._pages.addWidget(EmptyState("No plan yet", advice))
+        self._empty = EmptyState("No plan yet", advice)
+        self._pages.addWidget(self._empty)
         self._pages.addWidget(self.table)
         form = holding(column(self._form(), row(self.make, None, self.paper, self.load)))
         for part in (form, self.remove):
@@ -97,7 +98,7 @@ class PlanEditor(View):
         columns.append(Column("Strikes", lambda step: plan[step].strikes, "d", edit))
         columns.append(Column("Check point", lambda step: "yes" if plan[step].is_check else ""))
         self.table.show_columns(columns, len(plan))
-        self._pages.setCurrentIndex(bool(plan))
+        self._pages.setCurrentWidget(self.table if plan else self._empty)
         self.save.setEnabled(bool(plan))
         strikes = counted(sum(step.strikes for step in plan), "strike")
         self.summary.setText(f"{counted(len(plan), 'point')}, {strikes}")
@@ -156,4 +157,6 @@ class PlanEditor(View):
 
 
 def _names(text: str) -> list[str]:
-    return list(dict.fromkeys(filter(None, map(str.strip, text.replace(";", ",").split(",")))))
+    """Those between commas or semicolons, each once."""
+    names = (name.strip() for name in text.replace(";", ",").split(","))
+    return list(dict.fromkeys(name for name in names if name))

@@ -89,6 +89,7 @@ def test_a_test_under_way_resumes_and_counts_what_it_missed(qtbot, connect, site
     qtbot.waitUntil(lambda: view.sign.prompt.headline == "A3")
     qtbot.mouseClick(view.connection, LEFT)
     qtbot.waitUntil(lambda: view.sign.prompt.headline == "Connect")
+    assert view.document.session.labels == tuple(LABELS[:4])
 
 
 def test_a_skip_and_a_pause_outlast_the_connection(qtbot, connect, site):

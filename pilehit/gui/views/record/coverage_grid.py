@@ -58,9 +58,8 @@ class CoverageGrid(QWidget):
         is_done = not coverage.lacking(step)
         is_next = step == self._step
         painter.setPen(QPen(QColor(colours.text if is_next else colours.line), 3 if is_next else 1))
-        painter.setBrush(
-            QColor(colours.good if is_done else colours.tint if made else colours.surface)
-        )
+        unfinished = colours.tint if made else colours.surface
+        painter.setBrush(QColor(colours.good if is_done else unfinished))
         painter.drawRect(box)
         painter.setPen(QColor(colours.on_accent if is_done else colours.text))
         name = self.fontMetrics().elidedText(
@@ -74,7 +73,7 @@ class CoverageGrid(QWidget):
 
     def _arrange(self) -> None:
         plan, most = self._coverage.plan, max(self.width() // LEAST_WIDTH, 1)
-        sides = [step.is_check or (step.label.pile, step.label.side) for step in plan]
+        sides = ["checks" if step.is_check else (step.label.pile, step.label.side) for step in plan]
         runs = [list(steps) for _, steps in groupby(range(len(plan)), sides.__getitem__)]
         if 2 * len(runs) > len(plan):  # a plan that goes round the pile at each height
             runs = [list(range(len(plan)))]

@@ -24,7 +24,9 @@ class Readiness(QWidget):
         font.setPointSize(12)
         self.packing.setFont(font)
         parts = {"Recorder settings": self.settings, "Noise": self.noise, "Sensors": self.sensors}
-        checks = [w for title, text in parts.items() for w in (text_label(title, "heading"), text)]
+        checks = []
+        for title, text in parts.items():
+            checks += [text_label(title, "heading"), text]
         self._details = QScrollArea(widgetResizable=True)
         self._details.setWidget(holding(column(self.grid, *checks, None)))
         self._details.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

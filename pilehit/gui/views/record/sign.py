@@ -11,6 +11,7 @@ from pilehit.io.recording.prompts import Prompt
 MARKS = {Outcome.ACCEPTED: "✓", Outcome.REJECTED: "✕", Outcome.SET_ASIDE: "–"}
 SHARES = (0.47, 0.19, 0.14)  # of the height, for a prompt's lines; the verdict has the rest
 SMALLEST_PIXELS = 15
+TRIAL_PIXELS = 100  # the size at which a text is measured
 
 
 class Sign(QWidget):
@@ -33,7 +34,8 @@ class Sign(QWidget):
         self.update()
 
     def show_verdict(self, outcome: Outcome, text: str) -> None:
-        self._outcome, self.verdict = outcome, text and f"{MARKS[outcome]}  {text}"
+        self._outcome = outcome
+        self.verdict = f"{MARKS[outcome]}  {text}" if text else ""
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -62,8 +64,8 @@ def _write(painter: QPainter, box: QRectF, text: str, colour: str) -> None:
     box = box.adjusted(12, 0, -12, 0)
     font = painter.font()
     font.setWeight(QFont.Weight.DemiBold)
-    font.setPixelSize(100)
-    fitting = 100 * box.width() / max(QFontMetricsF(font).horizontalAdvance(text), 1)
+    font.setPixelSize(TRIAL_PIXELS)
+    fitting = TRIAL_PIXELS * box.width() / max(QFontMetricsF(font).horizontalAdvance(text), 1)
     one_line, two_lines = min(0.85 * box.height(), fitting), min(0.42 * box.height(), 1.7 * fitting)
     font.setPixelSize(max(int(0.97 * max(one_line, two_lines)), SMALLEST_PIXELS))
     painter.setFont(font)

@@ -97,7 +97,7 @@ class RecordView(View):
             if self.document.session.writable:
                 self.sign.show_prompt(invitation(status))
 
-    # The user
+    # What the user does
 
     def _asking(self, text: str, command: Command) -> QPushButton:
         return button(text, partial(self._ask, command))
@@ -140,7 +140,7 @@ class RecordView(View):
             else:
                 pile.strike(place, PRACTICE_FORCES.get(QApplication.keyboardModifiers(), 1.0))
 
-    # The recorder
+    # What the recorder tells
 
     def _hear(self, progress: Progress) -> None:
         match progress.detail:
@@ -216,15 +216,24 @@ class RecordView(View):
         self.start.setText(START_TITLES.get(mode, "Cancel (P)"))
         count = f"these {status.uncounted}" if status and status.uncounted > 1 else "anyway"
         self.keys["record_overrule"].setText(f"Accept {count} (A)")
-        steps = {Mode.NOISE: self.noise, Mode.SENSOR_CHECK: self.check, Mode.STRIKING: self.start}
-        due = next_mode(status) if status else None
-        for step, control in (steps | {None: self.connection}).items():
-            is_next = step is due and step is not mode and mode in START_TITLES
-            if control.property("role") != (role := "primary" if is_next else ""):
-                set_role(control, role)
+        self._highlight_step(next_mode(status) if status else None, mode)
         if status:
             self.sign.show_prompt(prompt(status, session.setup), bool(status.fault))
         elif self._is_running:
             self.sign.show_prompt(Prompt("Wait", "connecting"))
         elif not session.writable:
             self.sign.show_prompt(READ_ONLY)
+
+    def _highlight_step(self, due: Mode | None, mode: Mode) -> None:
+        """The button of the step that is due, unless it or a measurement is under way."""
+        buttons = {
+            None: self.connection,
+            Mode.NOISE: self.noise,
+            Mode.SENSOR_CHECK: self.check,
+            Mode.STRIKING: self.start,
+        }
+        is_measuring = mode not in (Mode.PAUSED, Mode.STRIKING)
+        for step, control in buttons.items():
+            role = "primary" if step is due and step is not mode and not is_measuring else ""
+            if control.property("role") != role:
+                set_role(control, role)

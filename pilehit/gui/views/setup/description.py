@@ -31,6 +31,7 @@ TEXTS = {
 LENGTHS = {"pile_height_m": "Length (m)", "pile_diameter_m": "Diameter (m)"}
 PRESET_FIELDS = ("axes", "sensors", "pile_height_m", "pile_diameter_m", "datum")
 PRESET_TIP = "An 11 m pile, six sensors, five heights on four sides, and four check points."
+LENGTH_RANGE_M = (0.001, 10_000)
 TYPING_PAUSE_MS = 3000
 
 
@@ -74,9 +75,9 @@ class Description(View):
         self.unit.offer([(unit, unit) for unit in UNITS_PER_METRE])
         self.preset = button("Use the paper’s set-up", self._use_preset)
         self.preset.setToolTip(PRESET_TIP)
-        field = self.fields.__getitem__
-        pile = _form(*map(field, LENGTHS), self.kind, self.unit, field("datum"))
-        test = _form(*map(field, ("project", "operator", "date")))
+        fields = self.fields
+        pile = _form(*(fields[name] for name in LENGTHS), self.kind, self.unit, fields["datum"])
+        test = _form(fields["project"], fields["operator"], fields["date"])
         self.setLayout(column(card("Pile", pile, self.preset), card("Test", test, self.notes)))
         self.notes.setReadOnly(not document.session.writable)
         for each in self.fields.values():
@@ -106,7 +107,7 @@ class Description(View):
 
     def _save_length(self, name: str, text: str) -> None:
         with self.document.reporting():
-            self._save(name, LENGTHS[name], typed_number(text, LENGTHS[name], 0.001, 10_000))
+            self._save(name, LENGTHS[name], typed_number(text, LENGTHS[name], *LENGTH_RANGE_M))
 
     def _set_unit(self) -> None:
         axes = tuple(Axis(a.name, self.unit.value) for a in axes_of(self.document.session.setup))

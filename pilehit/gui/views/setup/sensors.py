@@ -68,17 +68,20 @@ class SensorTable(View):
         setup = self.document.session.setup
         sensors = setup.sensors
 
-        def of(
+        def editable(
             title: str, value: Callable, style: str, parse: Callable[[str], Alteration]
         ) -> Column:
             edit = partial(self._edit, title, parse) if self.document.session.writable else None
             return Column(title, lambda row: value(sensors[row]), style, edit)
 
         columns = [Column("Channel", lambda row: sensors[row].channel, "d")]
-        columns += [of(n.title(), attrgetter(n), "", partial(_text, n)) for n in ("name", "group")]
+        for name in ("name", "group"):
+            columns.append(editable(name.title(), attrgetter(name), "", partial(_text, name)))
         for axis in _axes(setup):
-            columns.append(of(axis.title, partial(_place, axis), ".10g", partial(_move, axis)))
-        columns += [of(t, attrgetter(n), ".6g", partial(_level, n)) for n, t in LEVELS.items()]
+            place, move = partial(_place, axis), partial(_move, axis)
+            columns.append(editable(axis.title, place, ".10g", move))
+        for name, title in LEVELS.items():
+            columns.append(editable(title, attrgetter(name), ".6g", partial(_level, name)))
         self.table.show_columns(columns, len(sensors))
         self._pages.setCurrentWidget(self.table if sensors else self.empty)
 
