@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from operator import attrgetter
 from typing import Any
 
+from pilehit.engine.signals.levels import to_db
 from pilehit.engine.strikes import Hit
 
 SPREAD_S = 0.010  # the longest wait for the wave to reach one more sensor
@@ -136,4 +137,4 @@ def _level_db(hit: Hit) -> float:
     if "amplitude_db" in hit.stored:
         return hit.stored["amplitude_db"]
     peak = max(float(hit.samples.max(initial=0)), -float(hit.samples.min(initial=0))) * hit.scale
-    return 20 * math.log10(peak) + 120 if peak > 0 else -math.inf
+    return to_db(peak) if peak > 0 else -math.inf

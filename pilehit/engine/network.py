@@ -53,7 +53,8 @@ class Shape:
             slopes, units = matrix[:, :-1], len(matrix)
             length = 0.7 * units ** (1 / slopes.shape[1])
             slopes *= length / np.linalg.norm(slopes, axis=1, keepdims=True)
-            matrix[:, -1] = length * np.linspace(-1, 1, units) * np.sign(slopes[:, 0]) * (units > 1)
+            places = np.linspace(-1, 1, units) if units > 1 else 0
+            matrix[:, -1] = length * places * np.sign(slopes[:, 0])
         return weights
 
 

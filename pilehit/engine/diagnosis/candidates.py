@@ -1,5 +1,6 @@
 """The pieces and views that each method starts from. None of this looks at a record's state."""
 
+import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -34,6 +35,7 @@ PIECES_PER_STATE = 24  # long records are cut until there are as many
 LEAST_PIECE = 1024  # samples
 PAPER_WINDOWS = 123  # per state and set-up
 PAPER_LINES = 4096  # at most
+LEAST_PAPER_WINDOW = 256  # samples
 
 # The first view has one column per band: it is the one that is drawn and compared with new records.
 Candidates = tuple[Layout, tuple[View, ...]]
@@ -47,9 +49,7 @@ def default_candidates(
     elif layout.is_tap:
         views = _tap_views(layout, _loud_share(layout, sample))
     else:
-        parts = min(
-            int(np.ceil(PIECES_PER_STATE / records_per_state)), layout.samples // LEAST_PIECE
-        )
+        parts = min(math.ceil(PIECES_PER_STATE / records_per_state), layout.samples // LEAST_PIECE)
         samples = min(layout.samples // max(parts, 1), MOST_SAMPLES)
         layout = replace(layout, samples=samples, step=samples)
         views = _steady_views(layout)
@@ -61,10 +61,9 @@ def paper_candidates(layout: Layout, records_per_state_and_setup: float) -> Cand
     if isinstance(layout, Columns):
         return layout, (View(0, len(layout.names), keeps=LEVEL),)
     if not layout.is_tap:
-        wanted = 2 ** round(
-            np.log2(2 * layout.samples * records_per_state_and_setup / PAPER_WINDOWS)
-        )
-        window = int(min(max(wanted, 256), 2 * PAPER_LINES, layout.samples))
+        exact = 2 * layout.samples * records_per_state_and_setup / PAPER_WINDOWS
+        wanted = 2 ** round(np.log2(exact))
+        window = int(min(max(wanted, LEAST_PAPER_WINDOW), 2 * PAPER_LINES, layout.samples))
         layout = replace(layout, samples=window, step=window // 2)
     return layout, (View(layout.samples, PAPER_LINES, POOLED, LEVEL),)
 
@@ -83,9 +82,11 @@ def _tap_views(layout: Waveforms, top: float) -> list[View]:
     views = [View(windows[-1], 96, POOLED if several else EACH, top=top)]
     for window in windows:
         views += [View(window, _per_channel(layout, bands), top=top) for bands in (24, 48)]
-        views += [View(window, 48, POOLED, top=top)] if several else []
+        if several:
+            views.append(View(window, 48, POOLED, top=top))
     return [
         *views,
+        # Over the whole spectrum, in case a state shows above what most taps excite.
         View(windows[-1], FINE, views[0].mix),
         View(windows[2], _per_channel(layout, 48)),
     ]

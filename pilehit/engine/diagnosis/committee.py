@@ -18,6 +18,7 @@ FOLDS = 4
 # Pulls the weights towards each other. One set-up cannot show which view carries over to another,
 # so the pull weakens only as set-ups are added.
 CAUTION = 0.1
+SCALE_CAUTION = 0.003  # over the number of rows: keeps the scale finite where no row is missed
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,8 @@ def fit_committee(rows: Rows, seed: int) -> Job[Committee]:
     weights = _weights(evidence, states, CAUTION / len(np.unique(rows.setups)))
     if weights.any():  # caution has also made the chances too timid
         weights /= weights.sum()
-        weights *= _weights(np.tensordot(weights, evidence, 1)[None], states, 0.003 / len(rows))[0]
+        combined = np.tensordot(weights, evidence, 1)
+        weights *= _weights(combined[None], states, SCALE_CAUTION / len(rows))[0]
     order = [index for index in np.argsort(-weights) if weights[index] > 0]
     experts = tuple(fitted[index][0].weighted(float(weights[index])) for index in order)
     patterns = Patterns.fitted(np.tensordot(weights, evidence, 1), states)

@@ -52,7 +52,8 @@ class Diagnoser:
 
     def diagnose(self, strikes: Sequence[Strike], setups: Sequence[str]) -> Job[Diagnoses]:
         """Refuses records of which none is of the kind that was trained on."""
-        outputs = np.full((len(strikes), len(self.states)), 2 / len(self.states) - 1)
+        undecided = 2 / len(self.states) - 1  # an even chance, stretched as the outputs are
+        outputs = np.full((len(strikes), len(self.states)), undecided)
         doubts, any_suits = [], False
         for index, strike in enumerate(strikes):
             yield Progress(index / len(strikes), "Diagnosing")

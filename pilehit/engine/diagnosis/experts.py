@@ -16,6 +16,7 @@ MOST_DIRECTIONS = 256
 MOST_EXAMPLES = 256
 SHRINKAGES = (3.0, 0.3, 0.03, 0.003)  # of the scatter within states, towards a sphere
 OUTLIER = 6.0  # standard deviations
+LIKENESS_WIDTH = 8  # the mean squared distance at which a likeness has fallen to 1/e
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,9 @@ def fit_experts(
 def spread_sample(states: Ints, most: int, seed: int) -> Ints:
     """Random rows, among which a rare state is as likely as a common one."""
     random = np.random.default_rng(seed)
-    return random.choice(len(states), min(most, len(states)), False, balanced_weights(states))
+    return random.choice(
+        len(states), min(most, len(states)), replace=False, p=balanced_weights(states)
+    )
 
 
 def mean_squared_distances(rows: Floats, examples: Floats) -> Floats:
@@ -96,7 +99,7 @@ def log_chances(evidence: Floats) -> Floats:
 
 
 def _likeness(rows: Floats, examples: Floats) -> Floats:
-    return np.exp(-mean_squared_distances(rows, examples) / 8)
+    return np.exp(-mean_squared_distances(rows, examples) / LIKENESS_WIDTH)
 
 
 def _main_directions(inputs: Floats) -> Floats:
@@ -122,9 +125,8 @@ def _discriminant(
             evidence[tried, held] = points[held] @ slopes + offsets
     evidence -= evidence.mean(axis=2, keepdims=True)
     sizes = evidence.std(axis=(1, 2)) + 1e-12
-    best = int(
-        np.argmin([_least_loss(e / size, states) for e, size in zip(evidence, sizes, strict=True)])
-    )
+    losses = [_least_loss(each / size, states) for each, size in zip(evidence, sizes, strict=True)]
+    best = int(np.argmin(losses))
     slopes, offsets = (part / sizes[best] for part in whole[best])
     slopes = (directions @ slopes).astype(np.float32)
     return slopes, offsets - centre @ slopes, evidence[best] / sizes[best]
@@ -133,9 +135,8 @@ def _discriminant(
 def _fisher(points: Floats, states: Ints) -> list[tuple[Floats, Floats]]:
     """Slopes and offsets at each shrinkage. Every state is taken to be as likely as any other."""
     means = group_means(points, states)
-    deviations = (points - means[states]) * np.sqrt(balanced_weights(states), dtype=np.float32)[
-        :, None
-    ]
+    root_weights = np.sqrt(balanced_weights(states), dtype=np.float32)
+    deviations = (points - means[states]) * root_weights[:, None]
     scatter = (deviations.T @ deviations).astype(float)
     sphere = np.eye(len(scatter)) * (scatter.trace() / len(scatter) + 1e-4 * means.var() + 1e-12)
     solutions = (np.linalg.solve(scatter + shrinkage * sphere, means.T) for shrinkage in SHRINKAGES)

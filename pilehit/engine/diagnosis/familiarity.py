@@ -13,6 +13,8 @@ from pilehit.engine.diagnosis.experts import (
 )
 from pilehit.engine.diagnosis.rows import Rows, choosing_folds, group_means
 
+FOLDS = 4
+NEARLY_ALL = 0.95
 MARGIN = 1.5  # over the distance that nearly all held-out rows stay within
 UNFAMILIAR = "resembles no known state"
 
@@ -31,9 +33,9 @@ class Familiarity:
         points = standard(rows.features[0])
         chosen = spread_sample(rows.states, MOST_EXAMPLES, seed)
         distances = mean_squared_distances(points, points[chosen])
-        folds = choosing_folds(rows, 4)
+        folds = choosing_folds(rows, FOLDS)
         distances[folds[:, None] == folds[chosen]] = np.inf
-        usual = np.quantile(distances.min(axis=1), 0.95, method="higher")
+        usual = np.quantile(distances.min(axis=1), NEARLY_ALL, method="higher")
         return cls(standard, points[chosen], float(MARGIN * usual + 1e-6))
 
     def strangeness(self, features: list[Floats]) -> Floats:
@@ -59,7 +61,9 @@ class Patterns:
         sizes, directions = np.linalg.eigh(deviations.T @ deviations / len(states))
         # The last term keeps very clean training records from making every new one look strange.
         whitening = directions / np.sqrt(np.abs(sizes) + 0.002 * centres.var() + 1e-12)
-        usual = np.quantile(np.square(deviations @ whitening).mean(axis=1), 0.95, method="higher")
+        usual = np.quantile(
+            np.square(deviations @ whitening).mean(axis=1), NEARLY_ALL, method="higher"
+        )
         whitening /= np.sqrt(MARGIN * max(usual, 1))
         whitening -= whitening.mean(axis=0)  # evidence counts only by its differences
         return cls(whitening, centres @ whitening)

@@ -1,5 +1,6 @@
 """What kind of records a diagnoser reads, and how it cuts them into pieces of one length."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,6 +18,10 @@ MOST_SAMPLES = 2**17  # in a piece
 MOST_PIECES = 256  # of a record
 RATE_TOLERANCE = 0.99
 TAP_LEAD = 20  # samples kept ahead of a tap's rise
+TAP_BLOCKS = 16  # into which a record is cut to see whether it is a tap
+TAP_RISE = 0.25  # of its peak
+LEAST_FREQUENCIES = 16  # columns that make a spectrum
+MOST_BLANK = 0.1  # of a row's values
 
 
 class Misfit(Exception):
@@ -52,9 +57,10 @@ class Waveforms:
         record = np.full((len(hits), max(length, self.samples)), np.nan, np.float32)
         for row, wave in waves.items():
             kept = (wave[_rise(wave) :] if self.is_tap else wave)[:length]
-            record[row, : len(kept)], record[row, len(kept) :] = kept, 0
+            record[row, : len(kept)] = kept
+            record[row, len(kept) :] = 0
         spare = record.shape[1] - self.samples
-        step = max(self.step, -(-spare // (MOST_PIECES - 1)))
+        step = max(self.step, math.ceil(spare / (MOST_PIECES - 1)))
         return sliding_window_view(record, self.samples, axis=1)[:, ::step].swapaxes(0, 1)
 
     def absent(self, strike: Strike) -> str:
@@ -96,7 +102,9 @@ class Columns:
             numbers = np.array([float(name.lower().rstrip("_ hz")) for name in self.names])
         except ValueError:
             return None
-        return numbers if len(numbers) >= 16 and (np.diff(numbers) > 0).all() else None
+        return (
+            numbers if len(numbers) >= LEAST_FREQUENCIES and (np.diff(numbers) > 0).all() else None
+        )
 
     def pieces(self, strike: Strike) -> Floats:
         if not strike.features:
@@ -111,7 +119,7 @@ class Columns:
 
     def absent(self, strike: Strike) -> str:
         blank = np.isnan(self.pieces(strike)).mean()
-        return f"lacks {blank:.0%} of its values" if blank > 0.1 else ""
+        return f"lacks {blank:.0%} of its values" if blank > MOST_BLANK else ""
 
     def suits(self, strike: Strike) -> bool:
         return not self.absent(strike)
@@ -142,7 +150,8 @@ def survey(sample: Sequence[Strike], channels: tuple[int, ...] | None) -> Layout
         raise UserError("the labelled records hold no waveforms with a signal to learn from")
     if unknown := [channel for channel in channels or () if channel not in counts]:
         raise UserError(f"the labelled records have no signal on channel {_listed(unknown)}")
-    usual = (channel for channel in counts if 4 * counts[channel] >= max(counts.values()))
+    # A channel that few records have would leave the others incomplete.
+    usual = (channel for channel in counts if counts[channel] >= max(counts.values()) / 4)
     channels = tuple(sorted(set(channels or usual)))
     hits = [hit for hit in hits if hit.channel in channels]
     # Faster records can be slowed down, but not the other way round.
@@ -169,10 +178,16 @@ def _survey_columns(tables: list[Features]) -> Columns:
 def _are_taps(hits: list[Hit]) -> bool:
     """Whether the energy comes in one short burst, or at the same moment in every record."""
     energies = [np.square(_changes(hit), dtype=float) for hit in hits]
-    blocks = np.array([e[: len(e) // 16 * 16].reshape(16, -1).sum(axis=1) for e in energies])
+    blocks = np.array([_block_sums(energy, TAP_BLOCKS) for energy in energies])
     shares = blocks / (blocks.sum(axis=1, keepdims=True) + 1e-300)
     usual = np.quantile(shares, 0.25, axis=0)
-    return bool(np.quantile(shares.max(axis=1), 0.25) > 0.5 or usual.max() > 4 * np.median(usual))
+    is_one_burst = np.quantile(shares.max(axis=1), 0.25) > 0.5
+    is_one_moment = usual.max() > 4 * np.median(usual)
+    return bool(is_one_burst or is_one_moment)
+
+
+def _block_sums(values: Floats, count: int) -> Floats:
+    return values[: len(values) // count * count].reshape(count, -1).sum(axis=1)
 
 
 def _is_live(hit: Hit) -> bool:
@@ -192,7 +207,7 @@ def _changes(hit: Hit) -> Floats:
 def _rise(changes: Floats) -> int:
     """Just ahead of the tap's strong part, which may come well after its first faint wave."""
     size = np.abs(changes)
-    return max(int(np.argmax(size >= 0.25 * size.max())) - TAP_LEAD, 0)
+    return max(int(np.argmax(size >= TAP_RISE * size.max())) - TAP_LEAD, 0)
 
 
 def _listed(channels: Sequence[int]) -> str:

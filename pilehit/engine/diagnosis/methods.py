@@ -13,17 +13,16 @@ from pilehit.engine.diagnosis.familiarity import Familiarity
 from pilehit.engine.diagnosis.layout import Layout
 from pilehit.engine.diagnosis.paper import (
     PRESETS,
-    REPEATS,
     Member,
     Networks,
     fit_member,
+    protocol_runs,
     ranked_union,
-    setup_groups,
 )
 from pilehit.engine.diagnosis.rows import Rows
 from pilehit.engine.diagnosis.run import DiagnosisOptions
 from pilehit.engine.diagnosis.views import COHERENCE, EACH, LEVEL, PEAKS, POOLED, SHAPE
-from pilehit.engine.jobs import Job, stage
+from pilehit.engine.jobs import Job, equal_stage
 from pilehit.engine.labels import Label
 from pilehit.engine.strikes import Strike
 from pilehit.engine.trainers import TRAINERS
@@ -86,11 +85,11 @@ class PaperMethod:
         return paper_candidates(layout, float(np.median(list(counts.values()))))
 
     def fit(self, rows: Rows) -> Job[Judge]:
-        runs = [(group, repeat) for group in setup_groups(rows) for repeat in range(REPEATS)]
+        runs = protocol_runs(rows)
         members = []
         for number, (group, repeat) in enumerate(runs):
             job = self._member(rows.only(group), repeat)
-            members.append((yield from stage(job, number / len(runs), (number + 1) / len(runs))))
+            members.append((yield from equal_stage(job, number, len(runs))))
         familiarity = Familiarity.fitted(rows, self._options.seed)
         return Judge(familiarity, networks=Networks(tuple(members)))
 

@@ -45,7 +45,12 @@ class Networks:
         return np.mean([m.network.predict(features[0][:, m.columns]) for m in own], axis=0)
 
 
-def setup_groups(rows: Rows) -> list[Ints]:
+def protocol_runs(rows: Rows) -> list[tuple[Ints, int]]:
+    """The rows of each run, and which repeat on them it is."""
+    return [(group, repeat) for group in _setup_groups(rows) for repeat in range(REPEATS)]
+
+
+def _setup_groups(rows: Rows) -> list[Ints]:
     """The rows of each set-up; or all together, if some set-up is too small to learn from."""
     groups: list[Ints] = [np.flatnonzero(rows.setups == setup) for setup in np.unique(rows.setups)]
     for group in groups:

@@ -6,7 +6,7 @@ import numpy as np
 
 from pilehit.engine.arrays import Bools, Floats, Ints
 
-# Outputs run from -1 to 1, so a gap runs from 0 to 2. Half of that is odds of three to one.
+# Outputs run from -1 to 1, so a gap runs from 0 to 2. Between two states, 1 is odds of 3 to 1.
 SMALL_GAP = 1.0
 
 
@@ -41,7 +41,7 @@ class Diagnoses:
             doubt or (f"could also be {self.states[state]}" if gap < SMALL_GAP else "")
             for doubt, state, gap in zip(self.doubts, runners_up, self.gaps, strict=True)
         )
-        return [reason and f"unsure: {reason}" for reason in reasons]
+        return [f"unsure: {reason}" if reason else "" for reason in reasons]
 
 
 @dataclass(frozen=True)

@@ -47,7 +47,7 @@ class Rows:
 def setup_folds(rows: Rows, count: int) -> Ints:
     """Deals whole set-ups into folds. Specimens of one state each are spread evenly over them."""
     _, first, setup = np.unique(rows.setups, return_index=True, return_inverse=True)
-    turns = np.argsort(np.argsort(rows.states[first], kind="stable"))
+    turns = np.argsort(np.argsort(rows.states[first], kind="stable"))  # their ranks by state
     return turns[setup] % count
 
 
@@ -57,7 +57,8 @@ def time_folds(rows: Rows, count: int) -> Ints:
     for state in np.unique(rows.states):
         own = rows.states == state
         order = np.unique(rows.strikes[own], return_inverse=True)[1]
-        order = order if order.any() else np.arange(len(order))
+        if not order.any():  # a sole record is cut between its pieces
+            order = np.arange(len(order))
         if order.any():
             folds[own] = order * count // (order.max() + 1)
     return folds

@@ -5,7 +5,7 @@ import numpy as np
 from pilehit.engine.arrays import Floats, Ints
 from pilehit.engine.diagnosis.familiarity import UNFAMILIAR
 from pilehit.engine.diagnosis.methods import Method
-from pilehit.engine.diagnosis.paper import REPEATS, setup_groups
+from pilehit.engine.diagnosis.paper import REPEATS, protocol_runs
 from pilehit.engine.diagnosis.results import Diagnoses, Trial
 from pilehit.engine.diagnosis.rows import (
     NEVER_HELD_OUT,
@@ -14,7 +14,7 @@ from pilehit.engine.diagnosis.rows import (
     setup_folds,
     time_folds,
 )
-from pilehit.engine.jobs import Job, stage
+from pilehit.engine.jobs import Job, equal_stage
 
 MOST_SINGLE_SETUPS = 10  # more are held out several at a time
 FOLDS = 5
@@ -36,9 +36,7 @@ def held_out_trial(rows: Rows, method: Method) -> Job[Trial | None]:
         if not len(trained):
             return None
         testable |= bool(np.isin(tested.states, trained.states).any())
-        judge = yield from stage(
-            method.fit(trained), turn / len(numbers), (turn + 1) / len(numbers)
-        )
+        judge = yield from equal_stage(method.fit(trained), turn, len(numbers))
         outputs[held], strangeness[held] = judge.weigh(tested.features)
     return _trial(title, rows, folds, outputs, strangeness) if testable else None
 
@@ -46,12 +44,11 @@ def held_out_trial(rows: Rows, method: Method) -> Job[Trial | None]:
 def paper_trial(rows: Rows, method: Method) -> Job[Trial]:
     """Per set-up, runs on random subsets. The average includes the rows that they trained on."""
     outputs = np.zeros((len(rows), len(rows.state_names)))
-    runs = [(group, repeat) for group in setup_groups(rows) for repeat in range(REPEATS)]
+    runs = protocol_runs(rows)
     for turn, (group, repeat) in enumerate(runs):
         job = method.run_outputs(rows.only(group), repeat)
-        outputs[group] += (
-            yield from stage(job, turn / len(runs), (turn + 1) / len(runs))
-        ) / REPEATS
+        run_outputs = yield from equal_stage(job, turn, len(runs))
+        outputs[group] += run_outputs / REPEATS
     title = "The paper's protocol (includes what it trained on)"
     return _trial(title, rows, np.zeros(len(rows), int), outputs, np.zeros(len(rows)))
 
@@ -59,7 +56,7 @@ def paper_trial(rows: Rows, method: Method) -> Job[Trial]:
 def _trial(title: str, rows: Rows, folds: Ints, outputs: Floats, strangeness: Floats) -> Trial:
     """Averages over each record, or over each stretch of a record that the folds divide."""
     tested = np.flatnonzero(folds != NEVER_HELD_OUT)
-    records = (rows.strikes * (folds.max() + 1) + folds)[tested]
+    records = (rows.strikes * (folds.max() + 1) + folds)[tested]  # a number per strike and fold
     first = tested[np.unique(records, return_index=True)[1]]
     strange = group_means(strangeness[tested, None], records)[:, 0] > 1
     doubts = tuple(UNFAMILIAR if is_strange else "" for is_strange in strange)

@@ -24,6 +24,7 @@ PEAKS = "peaks"  # what stands out of the neighbouring bands
 BATCH_SAMPLES = 2**20
 MOST_FRAMES = 256
 MOST_CHANNELS_PAIRED = 6  # with more, only neighbours are paired
+QUIET_FRAME = 0.2  # of the mean loudness: quieter frames are hardly raised any further
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,8 @@ def _lines(layout: Waveforms, pieces: Floats, window: int) -> Complexes:
     tapered = frames * _taper(window, layout.is_tap)
     # Loud frames are toned down, or one passing lorry would leave a single frame to average over.
     loudness = np.einsum("pcfs,pcfs->pcf", tapered, tapered)[..., None] + 1e-30
-    tapered *= np.sqrt(1.2 / (loudness / loudness.mean(axis=2, keepdims=True) + 0.2))
+    relative = loudness / loudness.mean(axis=2, keepdims=True)
+    tapered *= np.sqrt((1 + QUIET_FRAME) / (relative + QUIET_FRAME))
     return np.fft.rfft(tapered, _transform_length(layout, window))[..., 1:]
 
 

@@ -16,10 +16,19 @@ from pilehit.engine.jobs import Job, Progress
 STRAY = -1  # in place of a step
 
 # How likely each slip is, at any one point of the plan.
-ONE_OFF, EACH_FURTHER_OFF, SKIPPED = 0.04, 0.3, 0.003
-STRAY_RUN, EACH_FURTHER_STRAY = 0.003, 0.6
-STOPPED = 0.03  # that the recording ends there
-FARTHEST_OFF, LONGEST_STRAY_RUN, DRIFT, MOST_SURPLUS = 12, 10, 40, 150  # in strikes
+ONE_OFF = 0.04  # a strike too many or too few
+EACH_FURTHER_OFF = 0.3
+SKIPPED = 0.003
+STRAY_RUN = 0.003  # strikes on no point of the plan come ahead of it
+EACH_FURTHER_STRAY = 0.6
+STOPPED = 0.03  # the recording ends there
+
+# How far the search goes, in strikes.
+FARTHEST_OFF = 12  # of one run from its planned count
+LONGEST_STRAY_RUN = 10
+DRIFT = 40  # of the running count from the plan's
+MOST_SURPLUS = 150  # of the whole recording over the plan, or under it, that widens the drift
+
 IMPOSSIBLE = -1e9  # a log probability that stays finite
 
 

@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from pilehit.engine.arrays import Floats
-from pilehit.engine.jobs import Job, stage
+from pilehit.engine.jobs import Job, equal_stage
 from pilehit.engine.matching.cues import Cues
 from pilehit.engine.matching.cutting import STRAY, Proposal, cut
 
@@ -26,7 +26,7 @@ def propose(cues: Cues, planned: Sequence[int]) -> Job[Proposal]:
     for done in range(ROUNDS):
         evidence = np.sum([_log_odds(sign, sign, cuts) for sign in signs], axis=0)
         job = cut(evidence, planned)
-        proposal = yield from stage(job, done / ROUNDS, (done + 1) / ROUNDS, "Following the plan")
+        proposal = yield from equal_stage(job, done, ROUNDS, "Following the plan")
         cuts = proposal.cuts
     return _without_odd_strikes(proposal, _log_odds(cues.loneliness, cues.change, cuts), planned)
 

@@ -14,6 +14,8 @@ SATURATED = {"amplitude_db": 99, "marse": 65535}  # what MISTRAS stores for anyt
 # them. A converter clips exactly; an amplifier ahead of a filter leaves ripple, but does so often.
 FLAT_TOPS = ((1e-4, 3, 1), (0.02, 6, 2))
 OVERSHOOT = 4  # the most samples above a flat top for each on it; more show a lower, round crest
+AT_RAIL = 0.9999  # of full scale
+LOWEST_TOP = 0.7  # of the peak, as a filter's overshoot may stand above a flat top
 STEEP = 20  # a round top falls 9 ripples in its own length beyond its edge; a cut one, far more
 
 
@@ -25,7 +27,10 @@ def is_dead(samples: NDArray[Any]) -> bool:
 
 def is_silent(wave: Floats) -> bool:
     """Whether nothing stands out of the noise. A dead channel is silent too."""
-    if not wave.size or (low := float(wave.min())) == (high := float(wave.max())):
+    if not wave.size:
+        return True
+    low, high = float(wave.min()), float(wave.max())
+    if low == high:
         return True
     offset, noise = background(wave)
     if max(high - offset, offset - low) <= NOISE_MARGIN * noise:
@@ -46,7 +51,7 @@ def clipped_samples(hit: Hit) -> int:
         return 0
     size = np.abs(wave)
     if hit.level is Level.FULL_SCALE and size.max() <= 1:
-        at_rails = np.count_nonzero(size > 0.9999)
+        at_rails = np.count_nonzero(size > AT_RAIL)
         if at_rails > 1:  # a normalised recording has one
             return int(at_rails)
     return _flat_top_samples(size)
@@ -54,11 +59,12 @@ def clipped_samples(hit: Hit) -> int:
 
 def _flat_top_samples(size: Floats) -> int:
     peak = float(size.max())
-    upper = np.sort(size[size > 0.7 * peak])  # a filter's overshoot may stand above the top
+    upper = np.sort(size[size > LOWEST_TOP * peak])
     # The tops of a coarse recording are flat within the converter's step without being clipped.
     step = float(np.diff(np.unique(size[:: size.size // 4096 + 1])).min(initial=peak))
     for share, least_samples, least_tops in FLAT_TOPS:
         ripple = max(share * peak, step)
+        # The band, one ripple high, that holds the most samples
         level = upper[np.argmax(np.searchsorted(upper, upper + ripple) - np.arange(upper.size))]
         flat = (size >= level) & (size < level + ripple)
         starts, ends = np.flatnonzero(np.diff(flat, prepend=False, append=False)).reshape(-1, 2).T
@@ -69,9 +75,8 @@ def _flat_top_samples(size: Floats) -> int:
             < level - STEEP * ripple
             for start, end, length in zip(starts[long], ends[long], lengths[long], strict=True)
         )
-        if (
-            tops >= least_tops
-            and np.count_nonzero(size >= level + ripple) <= OVERSHOOT * flat.sum()
-        ):
+        if tops < least_tops:
+            continue
+        if np.count_nonzero(size >= level + ripple) <= OVERSHOOT * flat.sum():
             return int(np.count_nonzero(size >= level))
     return 0

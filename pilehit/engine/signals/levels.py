@@ -37,7 +37,8 @@ def background(wave: Floats) -> tuple[float, float]:
     lead = wave[: np.argmax(size >= peak / 4)]
     if lead.size >= 4 * NOISE_BLOCKS and lead.std() < peak / 20:
         return _quiet_block(lead)
-    for ahead in (lead, wave[: np.argmax(size >= peak / 100)]):  # of the strong wave; of a weak one
+    lead_of_weak_wave = wave[: np.argmax(size >= peak / 100)]
+    for ahead in (lead, lead_of_weak_wave):
         if _hovers(ahead):
             return _quiet_block(ahead)
     offset, noise = _quiet_block(wave)

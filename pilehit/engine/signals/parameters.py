@@ -112,6 +112,7 @@ def time_parameters(
     threshold = threshold * (1 + ROUNDING)
     size = np.abs(wave)
     peak = int(size.argmax())
+    # As bytes, whose find and rfind stop at the first match where numpy would search on.
     above = ((np.abs(wave - offset) if offset else size) > threshold).tobytes()
     first, end = max(above.find(1), 0), above.rfind(1) + 1
     if first and size[first - 1] > threshold * (1 - 2 * ROUNDING) and not offset:

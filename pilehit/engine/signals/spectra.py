@@ -1,5 +1,7 @@
 """Waveforms seen by frequency."""
 
+import math
+
 import numpy as np
 
 from pilehit.engine.arrays import Floats
@@ -22,7 +24,7 @@ def spectrum(wave: Floats, rate_hz: float) -> tuple[Floats, Floats]:
 def spectrogram(wave: Floats, rate_hz: float) -> tuple[Floats, Floats, Floats]:
     """Times, frequencies, and levels[time, frequency] in dB below the strongest, down to −120."""
     length = int(np.clip(2 ** round(np.log2(4 * np.sqrt(wave.size + 1))), 8, 4096))
-    step = max(length // 8, -(-wave.size // MOST_COLUMNS))
+    step = max(length // 8, math.ceil(wave.size / MOST_COLUMNS))
     padded = np.pad(wave, length // 2)
     frames = np.lib.stride_tricks.sliding_window_view(padded, length)[::step]
     frames = frames - frames.mean(axis=1, keepdims=True)
@@ -51,4 +53,4 @@ def band_pass(wave: Floats, rate_hz: float, low_hz: float, high_hz: float) -> Fl
 def fast_length(least: int) -> int:
     """A length for which the Fourier transform is quick, at most a quarter above `least`."""
     step = 1 << max(least.bit_length() - 3, 0)
-    return -(-least // step) * step
+    return math.ceil(least / step) * step

@@ -25,6 +25,8 @@ WEAKEST = 0.03  # of the strongest strike
 CLEARANCE = 3.0  # a strike's height over the dips on either side
 ECHO_SHARE, ECHO_WIDTHS = 0.25, 5  # a hill this much lower, this soon after another, is its echo
 FOOT = 0.02  # of a hill's height
+BOUNCE = 0.7  # of the usual ringing: a hill that comes sooner stays in the record before
+LEAD_PARTS = 5  # one such part of a record lies ahead of its strike
 
 
 def plan_cuts(blocks: Blocks) -> Job[Cutter]:
@@ -43,10 +45,10 @@ def plan_cuts(blocks: Blocks) -> Job[Cutter]:
     ringing = int(np.quantile(ends - onsets, 0.75))
     apart = [int(onsets[0])]
     for onset in onsets.tolist():
-        if onset - apart[-1] > 0.7 * ringing:  # or else it is a bounce, in the same record
+        if onset - apart[-1] > BOUNCE * ringing:
             apart.append(onset)
     length = int(np.diff(apart).min(initial=2 * ringing))
-    return Cutter(length, [max(onset - length // 5, 0) for onset in apart])
+    return Cutter(length, [max(onset - length // LEAD_PARTS, 0) for onset in apart])
 
 
 def _outline(blocks: Blocks) -> Job[tuple[Ints, Floats]]:
@@ -102,7 +104,8 @@ def _hills(smooth: Floats, least: float, width: int) -> list[tuple[int, int, int
     """The dip before each strike, its top, and the dip before the next."""
     heights = smooth.tolist()
     found: list[tuple[int, int]] = []
-    dip, top = 0, 0 if heights[0] > least else None
+    dip = 0
+    top = 0 if heights[0] > least else None  # None between hills
     for step, height in enumerate([*heights, 0.0]):
         if top is None:
             if step < len(heights) and height <= heights[dip]:

@@ -36,6 +36,7 @@ class Coverage:
         return replace(self._counting(labels), plan=plan)
 
     def _counting(self, labels: Sequence[Label]) -> Self:
+        """With the labels beyond those that have been counted."""
         accepted, rejected, step = list(self.accepted), list(self.rejected), self.last_step
         for label in labels[len(self._labels) :] if self.plan else ():
             if steps := self.steps_at(label):

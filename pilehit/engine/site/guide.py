@@ -22,16 +22,18 @@ from pilehit.engine.site.strike_checks import (
     find_flaw,
 )
 from pilehit.engine.strikes import Strike
+from pilehit.engine.wording import listed
 
 # Why something that was recorded is no strike of the test.
-NOISE, RINGING, TAP, NOT_COUNTING = SET_ASIDE = (
-    "background noise",
-    "ringing after a strike",
-    "sensor check",
-    "recorded during a pause",
-)
+NOISE = "background noise"
+RINGING = "ringing after a strike"
+TAP = "sensor check"
+NOT_COUNTING = "recorded during a pause"
+SET_ASIDE = (NOISE, RINGING, TAP, NOT_COUNTING)
+
 REBOUND_S = 0.2  # nobody strikes twice on purpose within this
 COMPARED = 3  # earlier strikes on the point
+REMEMBERED = 2 * LOOKED_BACK  # examined strikes
 NAMED = 3  # sensors in a verdict, which has to be read from afar
 
 
@@ -110,8 +112,10 @@ class Guide:
     def overrule(self) -> dict[int, Label]:
         """Let the last strike on the plan count, if it was rejected."""
         history = self.history
-        last = islice(history.planned(), 1)
-        return self._excluding((index for index in last if history.label(index).excluded), "")
+        last = next(history.planned(), None)
+        if last is None or not history.label(last).excluded:
+            return {}
+        return self._excluding([last], reason="")
 
     def judge(self, strike: Strike, since_s: float, is_backlog: bool = False) -> Verdict:
         """`since_s` is the time since the last strike on the plan, by the instrument's clock.
@@ -128,7 +132,9 @@ class Guide:
         """A verdict's blow, once its strike is saved. This spares examining it again."""
         self._blows.pop(index, None)
         if blow:
-            self._blows = dict([*self._blows.items(), (index, blow)][-2 * LOOKED_BACK :])
+            self._blows[index] = blow
+        if len(self._blows) > REMEMBERED:
+            del self._blows[next(iter(self._blows))]  # the one looked at longest ago
 
     def _judge_blow(self, step: int, blow: Blow, since_s: float, is_backlog: bool) -> Verdict:
         coverage = self.coverage
@@ -168,7 +174,7 @@ class Guide:
         if flaw := find_flaw(blow, blows, None if last is None else self._blow(last)):
             return _rejected(label, flaw, blow)
         odd = odd_ones([each.shapes for each in (blow, *blows)])
-        if 0 in odd:
+        if 0 in odd:  # the new strike
             return _rejected(label, Flaw.UNLIKE, blow)
         if odd and len(earlier) == 2:  # only the third strike can show up one of the first two
             index, reason = earlier[odd[0] - 1], Flaw.UNLIKE.value
@@ -204,5 +210,4 @@ def _rejected(label: Label, flaw: Flaw, blow: Blow) -> Verdict:
 
 
 def _titles(sensors: Sequence[Sensor]) -> str:
-    more = f" and {len(sensors) - NAMED} more" if len(sensors) > NAMED else ""
-    return ", ".join(sensor.title for sensor in sensors[:NAMED]) + more
+    return listed([sensor.title for sensor in sensors], NAMED)

@@ -12,9 +12,10 @@ RATE_HZ = 100_000.0  # enough for a hammer blow; faster records are thinned to a
 SAMPLES = 2048
 AGREEING = 0.75  # below this, even the two closest strikes set no standard
 UNLIKE = 0.75  # as a share of the likeness of those two
-# A repeat differs from its point's strikes (by one minus their likeness) at most so much:
-OF_SCATTER, OF_STEP = 4.0, 1 / 3  # as a share of how they differ among themselves, and from others
-USUAL_STEP = 0.5  # where no other point has been struck yet
+# The most by which a repeat differs from its point's strikes, as one minus their likeness
+OF_SCATTER = 4.0  # times how they differ among themselves
+OF_STEP = 1 / 3  # times how it differs from another point
+USUAL_STEP = 0.5  # that difference, where no other point has been struck yet
 
 Shapes = dict[int, np.ndarray]  # by channel: the spectrum of the blow, scaled to unit energy
 

@@ -17,6 +17,7 @@ CHECK_POINTS = 4
 STRIKES_PER_CHECK = 2
 # Of the way from one height to the next. Midpoints alone would favour a locator that averages.
 CHECK_SHARES = (0.4, 0.7, 0.3, 0.6)
+ROUNDING = 1e-6  # of a spacing, which must not cost the last point
 TAPE_M = {"in": 0.0127, "ft": 0.03048}  # marks that a tape measure can make; otherwise 1 cm
 
 
@@ -24,7 +25,7 @@ def even_levels(first: float, last: float, spacing: float) -> list[float]:
     """From the first towards the last, upwards or downwards."""
     if spacing <= 0:
         raise UserError("the spacing of the points must be more than 0")
-    count = abs(last - first) / spacing + 1.000001
+    count = abs(last - first) / spacing + 1 + ROUNDING
     limits.PLAN_POINTS.check(count)
     return [round(first + n * math.copysign(spacing, last - first), 9) for n in range(int(count))]
 

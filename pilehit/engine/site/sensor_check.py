@@ -49,7 +49,8 @@ class Tapping:
     @property
     def sensor(self) -> Sensor | None:
         """The one to tap beside, until all are done."""
-        return next(iter(self._sensors[len(self.responses) :]), None)
+        done = len(self.responses)
+        return self._sensors[done] if done < len(self._sensors) else None
 
     def add(self, tap: Strike, blow: Blow) -> None:
         assert self.sensor

@@ -10,7 +10,7 @@ from pilehit.engine.strikes import Strike
 USUAL_PILE_M = 11.0
 SPEED_M_S = 3500.0  # of the fast wave, in slow concrete
 LEAST_RATE_HZ = 40_000.0
-LEAST_PRE_TRIGGER_S = 0.0005
+LEAST_PRE_TRIGGER_S, GOOD_PRE_TRIGGER_S = 0.0005, 0.002
 MOST_HIGH_PASS_HZ = 3_000.0  # a hammer blow has most of its energy from here to 6 kHz
 LEAST_LOW_PASS_HZ = 10_000.0
 
@@ -51,11 +51,12 @@ def check_settings(channels: list[Acquisition], setup: Setup) -> list[str]:
             where.setdefault(problem, set()).update(used & {each.channel})
     if absent := used - {each.channel for each in channels}:
         where["The set-up has a sensor that the recorder lacks: enable or remove it"] = absent
-    return [
-        f"{problem}." if some == used else f"{problem} (channel {str(sorted(some))[1:-1]})."
-        for problem, some in where.items()
-        if some
-    ]
+    return [_sentence(problem, affected, used) for problem, affected in where.items() if affected]
+
+
+def _sentence(problem: str, affected: set[int], used: set[int]) -> str:
+    channels = ", ".join(map(str, sorted(affected)))
+    return f"{problem}." if affected == used else f"{problem} (channel {channels})."
 
 
 def _problems(given: Acquisition, pile_m: float) -> Iterator[str]:
@@ -65,7 +66,7 @@ def _problems(given: Acquisition, pile_m: float) -> Iterator[str]:
     after_s = given.length_s and given.length_s - (given.pre_trigger_s or 0)
     times_s = (
         ("Record length after the trigger", after_s, echo_s, 3 * echo_s),
-        ("Pre-trigger", given.pre_trigger_s, LEAST_PRE_TRIGGER_S, 0.002),
+        ("Pre-trigger", given.pre_trigger_s, LEAST_PRE_TRIGGER_S, GOOD_PRE_TRIGGER_S),
         ("HDT", given.hdt_s, echo_s / 3, 1.5 * echo_s),  # else the slow wave is a hit of its own
         ("HLT", given.hlt_s, echo_s / 3, 3 * echo_s),
     )

@@ -14,14 +14,15 @@ from pilehit.engine.site.likeness import Shapes, shapes
 from pilehit.engine.strikes import Hit, Strike
 
 NOISE_RATIO = 2.0  # a peak that is not twice the threshold is no blow
-WEAK_RATIO = 4.0
 FAINT_RATIO = 10.0  # nor is one below this that most sensors miss
+WEAK_RATIO = 4.0  # a blow below this is too weak
 WEAKER_THAN_USUAL = 1 / 6  # blows by one hand vary by a factor of about 3
 OTHER_POINT = 0.5  # how much fainter the next point may be
 CLIPPED_ENERGY = 0.3  # the share in flattened samples; a few flat peaks change no arrival
 TOP_SHARE = 0.49  # of the peak's power: no lower top is taken for a flat one
 NEEDED_SENSORS, SPARE_SHARE = 6, 1 / 3  # a larger array can do without this share of the others
-BLOCK_S = 0.001
+BLOCK_S = 0.001  # of the envelope
+LEAST_BLOCK = 64  # samples, as slow recorders hear slow waves
 SECOND_BLOW = 0.4  # of the stronger blow; echoes and re-triggers are weaker
 LULL = 0.5  # of the weaker blow, for two blocks between them
 
@@ -80,11 +81,12 @@ def examine(strike: Strike, setup: Setup) -> Blow:
     for channel, hits in sorted(by_channel.items()):
         sensor = setup.sensor(channel)
         peak_v = max(hit_peak_v(hit, sensor) for hit in hits)
-        ratio = peak_v / (threshold_v(hits[0], sensor) or peak_v / FAINT_RATIO or 1)
+        ratio = _over_threshold(peak_v, threshold_v(hits[0], sensor))
         if ratio > 1 or hits[0].crossing_s is not None:
             peaks_v[channel] = peak_v
             ratios.append(ratio)
-            clipped += [sensor] * any(map(_is_flattened, hits))
+            if any(map(_is_flattened, hits)):
+                clipped.append(sensor)
             if _has_two_blows(np.concatenate([_envelope(hit, sensor) for hit in hits])):
                 doubles.add(channel)
     unheard = tuple(sensor for sensor in setup.sensors if sensor.channel not in peaks_v)
@@ -104,7 +106,8 @@ def find_flaw(blow: Blow, same_point: Sequence[Blow], precedent: Blow | None) ->
         return Flaw.MISSING
     if len(blow.clipped) > blow.spare:
         return Flaw.CLIPPED
-    if blow.is_double and not (precedent and precedent.is_double):  # this pile's echo, then
+    is_echo = precedent is not None and precedent.is_double
+    if blow.is_double and not is_echo:
         return Flaw.DOUBLE
     return None
 
@@ -115,6 +118,13 @@ def hit_peak_v(hit: Hit, sensor: Sensor) -> float:
         return from_db(hit.stored["amplitude_db"])
     wave = hit.volts(sensor)
     return float(np.abs(wave - wave.mean()).max()) if wave.size else 0.0
+
+
+def _over_threshold(peak_v: float, least_v: float) -> float:
+    """A hit with neither a threshold nor a waveform to find one in is taken for a clear blow."""
+    if least_v:
+        return peak_v / least_v
+    return FAINT_RATIO if peak_v else 0.0
 
 
 def _is_flattened(hit: Hit) -> bool:
@@ -131,11 +141,12 @@ def _envelope(hit: Hit, sensor: Sensor) -> Floats:
     wave = hit.volts(sensor)
     if not wave.size:
         return wave
-    block = max(round(BLOCK_S * hit.rate_hz), 64)  # slow recorders hear slow waves
+    block = max(round(BLOCK_S * hit.rate_hz), LEAST_BLOCK)
     return np.maximum.reduceat(np.abs(wave - wave.mean()), np.arange(0, wave.size, block))
 
 
 def _has_two_blows(envelope: Floats) -> bool:
+    """Whether some two blocks in a row are a lull, with a strong peak on either side."""
     if envelope.size < 4:
         return False
     before = np.maximum.accumulate(envelope)[:-3]

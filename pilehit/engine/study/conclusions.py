@@ -22,8 +22,7 @@ from pilehit.engine.trainers import TRAINERS
 BEST, WITHIN_CHANCE, WORSE, UNTESTED = "best", "within chance", "clearly worse", "untested"
 METRICS_CAPTION = (
     "How much each metric varies over the results (its sensitivity, CV), and its correlation with "
-    "the others. "
-    "MAPE and SMAPE leave out zeros."
+    "the others. MAPE and SMAPE leave out zeros."
 )
 CAUTION = "“Within chance” means that the data cannot tell, not that results are equal."
 METHODS = {
@@ -61,7 +60,9 @@ def ranking_table(study: Study) -> list[list[str]]:
     rows = [[*header, *(METRICS[key].heading(study.unit) for key in others), "Correlation"]]
     for result, verdict in ranking(study):
         means, spread = result.means, result.spread("mse")
-        mse = format_score(means["mse"]) + f" ± {format_score(spread, 2)}" * math.isfinite(spread)
+        mse = format_score(means["mse"])
+        if math.isfinite(spread):
+            mse += f" ± {format_score(spread, 2)}"
         values = [*(format_score(means[key]) for key in others), correlation_strength(means["r"])]
         rows.append([result.trainer, result.group, mse, verdict, *values])
     return rows
@@ -120,7 +121,7 @@ def _trainer_finding(study: Study) -> str:
         return f"{text} One repeat cannot tell a real difference from chance."
     if close := [trainer for trainer, verdict in verdicts.items() if verdict == WITHIN_CHANCE]:
         return f"{text} Within chance of it: {', '.join(close)}."
-    return text + " Every other trainer is clearly worse there." * bool(verdicts)
+    return f"{text} Every other trainer is clearly worse there." if verdicts else text
 
 
 def _placement_finding(study: Study) -> str:

@@ -1,5 +1,6 @@
 """Trains every trainer on every sensor group with every seed."""
 
+import math
 from collections import Counter
 from contextlib import closing
 from dataclasses import replace
@@ -23,7 +24,7 @@ from pilehit.engine.setup import ALL_SENSORS
 from pilehit.engine.signals.parameters import PARAMETERS
 from pilehit.engine.study.parallel import in_parallel
 from pilehit.engine.study.results import Result, Study, StudyOptions
-from pilehit.engine.trainers.training import Settings, random_split, train_network
+from pilehit.engine.trainers.training import HELD_SHARE, Settings, random_split, train_network
 
 FOLDS = 5
 FEWEST_ROWS = 7
@@ -104,7 +105,7 @@ def _empty_study(
         return Study(options, rows.axes, held_share, tuple(notes), ())
     inputs = [f"{_input_titles(table, options)} ({name})" for name, table in tables.items()]
     notes.append(f"Input: {', '.join(inputs)}.")
-    return Study(options, rows.axes, 0.15, tuple(notes), ())
+    return Study(options, rows.axes, HELD_SHARE, tuple(notes), ())
 
 
 def _input_titles(rows: Rows, options: StudyOptions) -> str:
@@ -132,7 +133,7 @@ def _outcome(tables: dict[str, Rows], options: StudyOptions, task: Task) -> Outc
     in_unit = rows.axes[0].from_metres
     fold_mse = [score(*map(in_unit, fold))["mse"] for fold in folds]
     actual, predicted = (in_unit(np.concatenate(side)) for side in zip(*folds, strict=True))
-    plotted = slice(None, None, -(-len(actual) // PLOTTED_ROWS))
+    plotted = slice(None, None, math.ceil(len(actual) / PLOTTED_ROWS))
     return Outcome(score(actual, predicted), fold_mse, actual[plotted], predicted[plotted])
 
 

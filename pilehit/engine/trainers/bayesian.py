@@ -10,11 +10,12 @@ from pilehit.engine.trainers.marquardt import damped_step
 from pilehit.engine.trainers.objective import Trial
 
 FIRST_DECAY = 0.01
+FIRST_DAMPING = 0.005
 
 
 def bayesian_regularisation(trial: Trial) -> Iterator[Trial]:
     """Levenberg–Marquardt, with the weight decay set after each step by the evidence."""
-    trial, damping = _with_decay(trial, FIRST_DECAY), 0.005
+    trial, damping = _with_decay(trial, FIRST_DECAY), FIRST_DAMPING
     gram = smaller_gram(trial)
     while found := damped_step(trial, exact_steps(trial, gram), damping):
         trial, damping = found

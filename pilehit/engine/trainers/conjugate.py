@@ -8,13 +8,16 @@ from pilehit.engine.trainers.line_search import cubic_search
 from pilehit.engine.trainers.objective import Trial
 
 FIRST_FALL = 0.01  # what the first step's slope promises, as a share of the cost
+FIRST_DAMPING, MOST_DAMPING = 5e-7, 1e50  # Møller's lambda
+NUDGE = 5e-5  # his sigma: the step over which the curvature is measured
 
 
 def polak_ribiere(trial: Trial) -> Iterator[Trial]:
     """Restarts downhill after as many epochs as there are weights."""
     direction, fall, age = -trial.gradient, FIRST_FALL * trial.cost, 0
     while found := _search(trial, direction, fall):
-        before, (trial, direction, fall) = trial.gradient, found
+        before = trial.gradient
+        trial, direction, fall = found
         yield trial
         gradient, age = trial.gradient, (age + 1) % len(before)
         beta = gradient @ (gradient - before) / (before @ before) if age else 0
@@ -26,7 +29,8 @@ def powell_beale(trial: Trial) -> Iterator[Trial]:
     direction, fall, age = -trial.gradient, FIRST_FALL * trial.cost, 0
     anchor = None  # the direction and the gradient's change at the last restart
     while found := _search(trial, direction, fall):
-        before, (trial, direction, fall) = trial.gradient, found
+        before = trial.gradient
+        trial, direction, fall = found
         yield trial
         gradient, age = trial.gradient, age + 1
         size, latest = gradient @ gradient, (direction, gradient - before)
@@ -41,16 +45,16 @@ def powell_beale(trial: Trial) -> Iterator[Trial]:
 
 def scaled_conjugate_gradient(trial: Trial) -> Iterator[Trial]:
     """Møller (1993): a damped estimate of the curvature stands in for the line search."""
-    direction, damping, age = -trial.gradient, 5e-7, 0
+    direction, damping, age = -trial.gradient, FIRST_DAMPING, 0
     while size := float(direction @ direction):
-        before, nudge = trial.gradient, 5e-5 / math.sqrt(size)
+        before, nudge = trial.gradient, NUDGE / math.sqrt(size)
         curvature = float(direction @ (trial.moved(nudge * direction).gradient - before)) / nudge
         if curvature + damping * size <= 0:
             damping = -2 * curvature / size
         descent, start = -float(direction @ before), trial
         while trial is start:
             bend = curvature + damping * size
-            if not (descent and bend > 0 and damping < 1e50):
+            if not (descent and bend > 0 and damping < MOST_DAMPING):
                 return
             moved = start.moved(descent / bend * direction)
             agreement = 2 * bend * (start.cost - moved.cost) / descent / descent
@@ -58,7 +62,7 @@ def scaled_conjugate_gradient(trial: Trial) -> Iterator[Trial]:
                 trial = moved
             if agreement >= 0.75:
                 damping /= 4
-            elif not agreement >= 0.25:
+            elif not agreement >= 0.25:  # also NaN
                 damping += bend * (1 - agreement) / size
         yield trial
         gradient, age = trial.gradient, (age + 1) % len(before)

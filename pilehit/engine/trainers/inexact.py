@@ -13,7 +13,9 @@ from pilehit.engine.trainers.objective import Objective, Trial
 from pilehit.engine.trainers.solving import CHOLESKY_FROM, solve_damped
 
 FIRST_DAMPING = 0.03  # here, damping is per case
-FIRST_SAMPLE, GROWTH, LARGEST_SHARE = 256, 1.6, 0.7
+FIRST_SAMPLE = 256  # cases
+GROWTH = 1.6  # from one sample to the next
+LARGEST_SHARE = 0.7  # of all cases, in a sample
 CASES_PER_WEIGHT = 3  # enough to measure the curvature
 
 

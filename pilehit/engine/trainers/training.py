@@ -15,6 +15,8 @@ from pilehit.engine.network import Network, Scaling, Shape
 from pilehit.engine.trainers import TRAINERS
 from pilehit.engine.trainers.objective import Objective, Trial
 
+HELD_SHARE = 0.15  # of the rows for validation, and as many for the test
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -54,7 +56,7 @@ class Training:
 def random_split(count: int, seed: int) -> tuple[Ints, Ints, Ints]:
     """Training, validation and test rows: 70, 15 and 15 per cent."""
     order = np.random.default_rng(seed).permutation(count)
-    share = round(0.15 * count)
+    share = round(HELD_SHARE * count)
     return np.sort(order[2 * share :]), np.sort(order[:share]), np.sort(order[share : 2 * share])
 
 
