@@ -55,27 +55,24 @@ class Stretch:
         """The template, its weights and its extent at each factor, as [band, frame, factor]."""
         stretching = _stretching()
         template, variance, unknown = (
-            np.tensordot(np.nan_to_num(values).astype(np.float32), stretching, 1)
+            np.tensordot(np.nan_to_num(values).astype(np.float32), stretching, 1).astype(float)
             for values in (self.template, self.variance, np.isnan(self.variance))
         )
-        inside = stretching.sum(axis=0)  # fades out at the template's ends
+        inside = stretching.sum(axis=0, dtype=float)  # fades out at the template's ends
         extent = inside * (unknown == 0)
         return template / (inside + 1e-9), extent * inside / (variance + 1e-9), extent
 
     def _costs(self, energies: Floats) -> Floats:
         """[strike, factor]: the mean square misfit, with each band free to take its own level."""
         template, weights, extent = self._stretched
-        known = np.isfinite(energies).astype(np.float32)
-        energies = np.nan_to_num(energies - averages.mean(energies, 2)[..., None]).astype(
-            np.float32
-        )
+        known, energies = np.isfinite(energies).astype(float), np.nan_to_num(energies)
         weighted = weights * template
         costs = np.tensordot(energies**2, weights) - 2 * np.tensordot(energies, weighted)
         costs += np.tensordot(known, weighted * template)
         for band in range(len(weights)):
             level = energies[:, band] @ weights[band] - known[:, band] @ weighted[band]
             costs -= level**2 / (known[:, band] @ weights[band] + 1e-9)
-        return costs.clip(0).astype(float) / (np.tensordot(known, extent) + 1e-9)
+        return costs.clip(0) / (np.tensordot(known, extent) + 1e-9)
 
 
 @cache
