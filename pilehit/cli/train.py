@@ -4,15 +4,17 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
 from pilehit.cli.output import print_json, print_table, run_with_progress, warn
+from pilehit.engine.diagnosis.paper import PRESETS as STATE_PRESETS
+from pilehit.engine.diagnosis.run import DiagnosisOptions, DiagnosisRun
 from pilehit.engine.locating.results import PRESETS, Options
 from pilehit.engine.locating.run import Run
-from pilehit.io import diagnosing
+from pilehit.io.diagnosing import train_diagnoser
 from pilehit.io.locating import train_locator
 from pilehit.io.session import Session
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    presets = f"{', '.join(PRESETS)} for positions; {', '.join(diagnosing.PRESETS)} for states"
+    presets = f"{', '.join(PRESETS)} for positions; {', '.join(STATE_PRESETS)} for states"
     parser.add_argument("session", type=Path)
     parser.add_argument("--preset", metavar="NAME", default="default", help=presets)
     parser.add_argument("--trainer", metavar="NAME", help="how the networks learn, such as lm")
@@ -39,14 +41,14 @@ def _channels(text: str) -> tuple[int, ...]:
 def _states_are_wanted(session: Session, preset: str) -> bool:
     labelled = [label for label in session.labels if label.is_labelled and not label.excluded]
     only_states = bool(labelled) and not any(label.position for label in labelled)
-    return only_states or preset in diagnosing.PRESETS.keys() - PRESETS.keys()
+    return only_states or preset in STATE_PRESETS.keys() - PRESETS.keys()
 
 
 def _train_states(session: Session, arguments: Namespace) -> None:
-    options = diagnosing.DiagnosisOptions(
+    options = DiagnosisOptions(
         arguments.preset, arguments.trainer, arguments.channels, arguments.seed
     )
-    run = run_with_progress(diagnosing.train_diagnoser(session, options))
+    run = run_with_progress(train_diagnoser(session, options))
     _report(session, arguments, run, [run.method])
 
 
@@ -68,13 +70,14 @@ def _train_positions(session: Session, arguments: Namespace) -> None:
 
 
 def _report(
-    session: Session, arguments: Namespace, run: Run | diagnosing.DiagnosisRun, lines: list[str]
+    session: Session, arguments: Namespace, run: Run | DiagnosisRun, lines: list[str]
 ) -> None:
     simulated = session.setup.simulated
     if arguments.json:
         print_json(run.summary() | {"simulated": simulated})
     else:
         print_table(run.table())
-        print("", *["These figures are from simulated strikes."] * simulated, *lines, sep="\n")
+        origin = ["These figures are from simulated strikes."] if simulated else []
+        print("", *origin, *lines, sep="\n")
     for note in run.notes:
         warn(note)

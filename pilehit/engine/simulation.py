@@ -21,6 +21,7 @@ from pilehit.engine.strikes import Hit, Strike
 
 Spectra = NDArray[Any]  # complex, [sensor, frequency]
 
+USUAL_HEIGHT_M, USUAL_DIAMETER_M = 11.0, 1.0  # where the set-up gives none
 SHEAR_RATIO = 0.6  # the speed of shear in a concrete beam over that of the longitudinal wave
 QUALITY = 45.0  # radians of travel in which a wave loses 1/e of its energy
 FOOTING_M = 0.8  # below height 0
@@ -91,11 +92,11 @@ class SimulatedPile:
 
     @property
     def _top_m(self) -> float:
-        return self.setup.pile_height_m or 11.0
+        return self.setup.pile_height_m or USUAL_HEIGHT_M
 
     @property
     def _radius_m(self) -> float:
-        return (self.setup.pile_diameter_m or 1.0) / 2
+        return (self.setup.pile_diameter_m or USUAL_DIAMETER_M) / 2
 
     @property
     def _sensor_heights_m(self) -> Floats:

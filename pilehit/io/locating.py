@@ -1,10 +1,9 @@
 """Training a session's locator, and locating a session's strikes."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from pathlib import Path
 
-from pilehit.engine.errors import UserError
+from pilehit.engine.errors import UserError, naming
 from pilehit.engine.jobs import Job
 from pilehit.engine.locating.results import Locations, Options
 from pilehit.engine.locating.run import Run
@@ -19,15 +18,14 @@ DEFAULT_OPTIONS = Options()
 def train_locator(session: Session, options: Options = DEFAULT_OPTIONS) -> Job[Run]:
     """Train, and keep the run in the session."""
     dataset = session.dataset()
-    with _naming(session):
+    with naming(session.path.name):
         run = yield from train(dataset, options)
     session.keep(KIND, options.title, run, made_from=dataset)
     return run
 
 
 def current_run(session: Session) -> Run | None:
-    entry = session.current(KIND)
-    return session.load(entry, Run) if entry else None
+    return session.load_current(KIND, Run)
 
 
 def locate(session: Session, model_session: Session | None = None) -> Job[Locations]:
@@ -35,7 +33,7 @@ def locate(session: Session, model_session: Session | None = None) -> Job[Locati
     model_session = model_session or session
     if (run := current_run(model_session)) is None:
         raise UserError(f"{model_session.path.name}: it has no locator; train it first")
-    with _naming(session):
+    with naming(session.path.name):
         return (yield from run.locate(session.strikes, session.setup))
 
 
@@ -54,14 +52,3 @@ def write_locations(path: Path, session: Session, locations: Locations) -> None:
     named = {"predicted_side": locations.sides, "predicted_pile": locations.piles}
     columns |= {name: texts for name, texts in named.items() if any(texts)}
     write_table(path, list(columns), zip(*columns.values(), strict=True))
-
-
-@contextmanager
-def _naming(session: Session) -> Iterator[None]:
-    """Put the session's name on the engine's refusals, as the engine knows no files."""
-    try:
-        yield
-    except UserError as error:
-        if session.path.name in str(error):
-            raise
-        raise UserError(f"{session.path.name}: {error}") from error

@@ -11,7 +11,8 @@ from pilehit.engine.locating.results import COVERAGE
 
 LEAST_ANSWERED = 0.3  # of the held-out strikes, for an estimator to be judged
 COMPANY = 1.6  # an estimator joins the best one if its error is at most this many times as large
-FAR, HANDICAP = 0.2, 5.0  # beyond the trained range, as a share of it; a factor on the error
+FAR = 0.2  # beyond the trained range, as a share of it
+HANDICAP = 5.0  # on the network's error there
 LOST = 1.6  # times the misfit that counts as strange
 TAME = 2.0  # times the interval of the typical strikes
 STRANGE = 1.5  # times the misfit that few held-out strikes pass

@@ -14,7 +14,7 @@ MOST_GAPS, MOST_PLACES = 3, 300
 
 def place_text(axes: Sequence[Axis], position_m: Sequence[float] | Floats) -> str:
     pairs = zip(axes, position_m, strict=True)
-    return ", ".join(f"{a.name} {a.from_metres(value) + 0:.4g} {a.unit}" for a, value in pairs)
+    return ", ".join(f"{a.name} {a.from_metres(value):z.4g} {a.unit}" for a, value in pairs)
 
 
 def gaps(score: Score) -> tuple[Gap, ...]:

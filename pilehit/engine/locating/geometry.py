@@ -48,7 +48,7 @@ def refined(
     count, axes = guess.sensors.shape
     own, moving = np.eye(count)[sensors], axes if listed is None else 0
     standoff_by = np.eye(count) if listed is None else np.c_[_across(listed, axes), np.ones(count)]
-    pull = float(listed is not None)  # like sensors have like delays; a moving one needs its own
+    pull = 0.0 if listed is None else 1.0  # like sensors have like delays; a moving one has its own
     geometry, weights = guess, np.isfinite(values)[None].astype(float)
     slope, offsets = _first_slope(values, guess.distances(points, sensors)), np.zeros(count)
     for step in range(STEPS):

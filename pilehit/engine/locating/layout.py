@@ -1,5 +1,6 @@
 """What is measured of each strike. Windows and bands come from the recordings, never the labels."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -20,6 +21,7 @@ HIGHEST_SHARE = 0.3  # of the sample rate, for the centre of a band
 RISE_ENERGY = 0.25  # the main wave has come once this share of the energy has
 FRAMES_PER_RISE, FRAMES = 16, 48
 MOST_GUIDED_BANDS, MOST_GUIDED_CHANNELS = 13, 8
+NEARLY_EVERY = 0.75  # of the strikes, which a guided sensor has to hear
 CUT_SHORT_POWER = 0.5  # in a record's last tenth, over its mean since the arrival
 
 # A column such as t3_us or amplitude3_db holds one quantity at sensor 3.
@@ -131,11 +133,11 @@ def _guided(
     times_s: Floats, rise_s: float, low_hz: float, high_hz: float, highest_hz: float
 ) -> Guided | None:
     """None unless some sensors hear nearly every strike, and the wave takes a while to build."""
-    columns = np.flatnonzero(np.isfinite(times_s).mean(axis=0) >= 0.75)
+    columns = np.flatnonzero(np.isfinite(times_s).mean(axis=0) >= NEARLY_EVERY)
     frame_s = float(rise_s) / FRAMES_PER_RISE
     if not columns.size or frame_s * highest_hz < 0.5:
         return None
-    columns = columns[:: -(-columns.size // MOST_GUIDED_CHANNELS)]
+    columns = columns[:: math.ceil(columns.size / MOST_GUIDED_CHANNELS)]
     heard_s = times_s[:, columns]
     lags_s = averages.median(heard_s - averages.median(heard_s, axis=1)[:, None])
     # Bands this far apart hardly overlap; they are spread further if the spectrum is wide.

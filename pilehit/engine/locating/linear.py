@@ -10,6 +10,7 @@ from pilehit.engine.locating.measuring import PARAMETER_NAMES, Measurements
 
 MULTIPLIED_BY_FORCE = [PARAMETER_NAMES.index(name) for name in ("signal_strength_vs", "energy_j")]
 COMPONENTS = 10
+FILLING_ROUNDS = 5
 WILDEST = 8.0  # in standard deviations
 LEAST_LEFT = 0.003  # the squared errors on the training rows, over those on held-out rows
 RIDGES = 10.0 ** np.arange(-4, 1.1)  # as a share of a standardised column's sum of squares
@@ -56,7 +57,9 @@ class Standardiser:
         scaled = ((inputs[:, self.columns] - self.centre) / self.deviation).clip(-WILDEST, WILDEST)
         missing = np.isnan(scaled)
         scaled[missing] = 0
-        for _ in range(5 * missing.any()):
+        if not missing.any():
+            return scaled
+        for _ in range(FILLING_ROUNDS):
             scaled[missing] = (scaled @ self.components.T @ self.components)[missing]
         return scaled
 

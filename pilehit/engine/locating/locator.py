@@ -61,9 +61,8 @@ class Locator:
         half_m = self._half_widths_m(blend, position_m)
         warnings = self._warnings(measured, blend, matches)
         for row in np.flatnonzero(guessed):
-            warnings[row] = (
-                f"Not located, only guessed: {differences[row] or 'too little was heard'}"
-            )
+            cause = differences[row] or "too little was heard"
+            warnings[row] = f"Not located, only guessed: {cause}"
         names = [self.kind_names[kind] for kind in kinds_of(measured, self.namer, matches)]
         piles, sides = (self._told_apart(names, part, guessed) for part in (0, 1))
         low_m, high_m = position_m - half_m, position_m + half_m
@@ -108,5 +107,9 @@ class Locator:
     def _told_apart(
         self, names: list[tuple[str, str]], part: int, guessed: Bools
     ) -> tuple[str, ...]:
-        known = len({name[part] for name in self.kind_names} - {""}) > 1
-        return tuple(n[part] * (known and not g) for n, g in zip(names, guessed, strict=True))
+        """The pile (part 0) or the side (1) of each strike, if training had several."""
+        has_several = len({name[part] for name in self.kind_names} - {""}) > 1
+        return tuple(
+            name[part] if has_several and not is_guessed else ""
+            for name, is_guessed in zip(names, guessed, strict=True)
+        )

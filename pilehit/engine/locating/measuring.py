@@ -5,18 +5,14 @@ from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
-from pilehit.engine.arrays import Bools, Floats, Ints
+from pilehit.engine.arrays import Bools, Complexes, Floats, Ints
+from pilehit.engine.errors import UserError
 from pilehit.engine.jobs import Job, Progress
 from pilehit.engine.locating import averages, hearing
 from pilehit.engine.locating.cues import ENERGY_SHARES, energy_times_s, octave_cues
 from pilehit.engine.locating.declipping import declipped
-from pilehit.engine.locating.layout import (
-    FRAMES,
-    Guided,
-    Layout,
-    sensor_columns,
-)
-from pilehit.engine.locating.spectrogram import Complexes, Wave, log_energies, spectrogram
+from pilehit.engine.locating.layout import FRAMES, Guided, Layout, sensor_columns
+from pilehit.engine.locating.spectrogram import Wave, log_energies, spectrogram
 from pilehit.engine.setup import Setup
 from pilehit.engine.signals.faults import is_clipped
 from pilehit.engine.signals.levels import to_db
@@ -24,6 +20,8 @@ from pilehit.engine.signals.parameters import MEASURED, recompute_all
 from pilehit.engine.strikes import Features, Hit, Strike
 
 PARAMETER_NAMES = tuple(parameter.name for parameter in MEASURED)
+# The places of a hit's cues, which `timed_cues` lists
+AMPLITUDE, CROSSING, ARRIVAL, FIRST_OF_WAVEFORM = range(4)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +52,12 @@ class Measurements:
     @property
     def is_blank(self) -> Bools:
         return self.heard.sum(axis=1) + np.isfinite(self.features).sum(axis=1) == 0
+
+
+def check_parameter_name(name: str) -> None:
+    """An empty name leaves the choice to training."""
+    if name not in ("", *PARAMETER_NAMES):
+        raise UserError(f'there is no hit parameter "{name}"; use {", ".join(PARAMETER_NAMES)}')
 
 
 def timed_cues(layout: Layout) -> Bools:
@@ -118,27 +122,27 @@ def _measure_hits(measured: Measurements, row: int, strike: Strike, layout: Layo
     for (column, hit), recomputed in zip(hits.items(), ours, strict=True):
         values = recomputed | hit.stored
         parameters[:, column] = [values.get(name, np.nan) for name in PARAMETER_NAMES]
-        cues[0, column] = -values.get("amplitude_db", np.nan)
-        cues[1, column] = np.nan if hit.crossing_s is None else hit.crossing_s
+        cues[AMPLITUDE, column] = -values.get("amplitude_db", np.nan)
+        cues[CROSSING, column] = np.nan if hit.crossing_s is None else hit.crossing_s
         measured.clipped[row, column] = is_clipped(hit)
     first_s = _first_arrival_s(hits, arrivals_s, layout.guided)
-    cues[1] -= averages.median(cues[1]) if np.isnan(first_s) else first_s
+    cues[CROSSING] -= averages.median(cues[CROSSING]) if np.isnan(first_s) else first_s
     waves = {}
     for column in np.flatnonzero(np.isfinite(arrivals_s)).tolist():
-        wave = hits[column].volts(layout.sensors[column])
-        if "amplitude_db" not in hits[column].stored:  # without the converter's offset
-            cues[0, column] = -to_db(float(np.abs(wave - wave.mean()).max()))
+        hit = hits[column]
+        wave = hit.volts(layout.sensors[column])
+        if "amplitude_db" not in hit.stored:  # without the converter's offset
+            cues[AMPLITUDE, column] = -to_db(float(np.abs(wave - wave.mean()).max()))
         wave = declipped(wave) if measured.clipped[row, column] else wave
-        waves[column] = Wave(
-            wave - wave.mean(), hits[column].rate_hz, hits[column].start_s - first_s
-        )
+        waves[column] = Wave(wave - wave.mean(), hit.rate_hz, hit.start_s - first_s)
     if waves:
-        cues[2] = arrivals_s - first_s
-        _measure_cues(waves, cues[3:], layout)
+        cues[ARRIVAL] = arrivals_s - first_s
+        _measure_cues(waves, cues[FIRST_OF_WAVEFORM:], layout)
     if waves and layout.guided:
         measured.waves[row] = spectrogram(waves, layout.guided)
         measured.energies[row] = log_energies(measured.waves[row])
-    cues[np.isinf(cues)] = parameters[np.isinf(parameters)] = np.nan
+    cues[np.isinf(cues)] = np.nan
+    parameters[np.isinf(parameters)] = np.nan
 
 
 def _measure_cues(waves: dict[int, Wave], cues: Floats, layout: Layout) -> None:

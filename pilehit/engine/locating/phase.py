@@ -11,13 +11,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pilehit.engine.arrays import Bools, Floats, Ints
+from pilehit.engine.arrays import Bools, Complexes, Floats, Ints
 from pilehit.engine.locating import averages
 from pilehit.engine.locating.estimates import Estimates
 from pilehit.engine.locating.folds import beyond, distinct, spread_out
 from pilehit.engine.locating.layout import FRAMES_PER_RISE, Guided
 from pilehit.engine.locating.measuring import Measurements
-from pilehit.engine.locating.spectrogram import Complexes
 from pilehit.engine.locating.stretch import Stretch, at_frames
 
 MOST_REFERENCES = 240
@@ -63,7 +62,8 @@ class Phase:
 
     def match(self, waves: Complexes, stretch: Stretch, coarse_m: Floats) -> Matches:
         estimates = Estimates.none(len(waves), axes=1)
-        found = Matches(estimates, np.full(len(waves), -1), np.zeros(waves.shape[::3], bool))
+        strikes, _, _, sensors = waves.shape
+        found = Matches(estimates, np.full(strikes, -1), np.zeros((strikes, sensors), bool))
         for row, start_m in enumerate(coarse_m):
             outside_m = float(beyond(start_m, self.position_m))
             if outside_m > self.reach_m:

@@ -41,10 +41,10 @@ class Options:
     @property
     def title(self) -> str:
         """What differs from the standard settings."""
+        parameter = PARAMETERS[self.paper_input].title if self.paper_input else ""
         words = {
             "preset": PRESETS[self.preset],
-            "paper_input": self.paper_input
-            and f"input {PARAMETERS[self.paper_input].title.lower()}",
+            "paper_input": f"input {parameter.lower()}",
             "trainer": TRAINERS[self.trainer].title,
             "channels": f"channels {', '.join(map(str, self.channels))}",
             "hidden": f"{' + '.join(map(str, self.hidden))} hidden neurons",

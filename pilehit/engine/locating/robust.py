@@ -27,9 +27,8 @@ def common_part(errors: Floats, usual: Floats, axis: int = -1) -> Floats:
     for _ in range(2):
         apart = errors - common
         weights = known / (usual * usual + apart * apart)
-        common += (weights * apart).sum(axis, keepdims=True) / (
-            weights.sum(axis, keepdims=True) + 1e-30
-        )
+        total = weights.sum(axis, keepdims=True) + 1e-30
+        common += (weights * apart).sum(axis, keepdims=True) / total
     return common
 
 

@@ -1,17 +1,14 @@
 """A strike's waves by band and time since the first arrival, on which the mode delay is read."""
 
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 
-from pilehit.engine.arrays import Floats
+from pilehit.engine.arrays import Complexes, Floats
 from pilehit.engine.locating import averages
 from pilehit.engine.locating.layout import FRAMES, Guided
-
-Complexes = NDArray[np.complexfloating[Any, Any]]
 
 LOUDEST = 6.0  # times the median sensor's energy
 

@@ -102,7 +102,7 @@ def fit_stretch(energies: Floats, position_m: Floats) -> Stretch | None:
 
 def _fitted(energies: Floats, position_m: Floats) -> Stretch:
     middle_m, range_m = (position_m.min() + position_m.max()) / 2, np.ptp(position_m)
-    energies = energies - averages.mean(energies, axis=2)[..., None]
+    energies = _levelled(energies)
     places_m, which = distinct(position_m)
     means = np.array([averages.mean(energies[which == place]) for place in range(len(places_m))])
     scatter = averages.mean((energies - means[which]) ** 2)[:, TEMPLATE_FRAMES.astype(int)]
@@ -125,8 +125,12 @@ def _fitted(energies: Floats, position_m: Floats) -> Stretch:
 
 def _unstretched(energies: Floats, factors: Floats) -> Floats:
     frames = factors[:, None] * TEMPLATE_FRAMES
-    shapes = at_frames(energies, frames)
-    return shapes - averages.mean(shapes, axis=2)[..., None]
+    return _levelled(at_frames(energies, frames))
+
+
+def _levelled(energies: Floats) -> Floats:
+    """Without each band's mean, which depends on the force and the contact."""
+    return energies - averages.mean(energies, axis=2)[..., None]
 
 
 def at_frames(values: NDArray[Any], frames: Floats) -> NDArray[Any]:

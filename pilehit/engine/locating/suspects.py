@@ -109,5 +109,5 @@ def _suspect(
 
 def _point_text(examples: Examples, position_m: Floats, kind: int) -> str:
     pile, side = examples.kind_names[kind]
-    parts = place_text(examples.axes, position_m), side and f"side {side}", pile and f"pile {pile}"
-    return ", ".join(filter(None, parts))
+    names = [f"{word} {name}" for word, name in (("side", side), ("pile", pile)) if name]
+    return ", ".join([place_text(examples.axes, position_m), *names])

@@ -8,13 +8,13 @@ import numpy as np
 from pilehit.engine.arrays import Ints
 from pilehit.engine.dataset import Dataset
 from pilehit.engine.errors import UserError
-from pilehit.engine.jobs import Job, stage
+from pilehit.engine.jobs import Job, equal_stage, stage
 from pilehit.engine.labels import Label
 from pilehit.engine.locating import account, folds
 from pilehit.engine.locating.examples import Examples, gather
 from pilehit.engine.locating.gaps import gaps
 from pilehit.engine.locating.locator import Locator
-from pilehit.engine.locating.measuring import PARAMETER_NAMES
+from pilehit.engine.locating.measuring import PARAMETER_NAMES, check_parameter_name
 from pilehit.engine.locating.naming import Namer
 from pilehit.engine.locating.networks import fit_paper
 from pilehit.engine.locating.panel import fit_panel
@@ -45,8 +45,11 @@ def train(dataset: Dataset, options: Options) -> Job[Run]:
     if held := folds.position_folds(examples.positions_m):
         job = hold_out_positions(examples, held, options)
         scores["new_point"], trial = yield from stage(job, 0.25, 0.65, "Holding out positions")
-        others = ("plain", "paper")[: 1 + has_hits] if options.preset == "default" else ()
-        rivals = yield from stage(_rivals(examples, held, options, others), 0.65, 0.8, "Comparing")
+        if options.preset == "default":
+            comparing = _rivals(
+                examples, held, options, ["plain", "paper"] if has_hits else ["plain"]
+            )
+            rivals = yield from stage(comparing, 0.65, 0.8, "Comparing")
     remaining = _other_scores(examples, dataset.labels, options)
     scores |= yield from stage(remaining, 0.8, 0.95, "Holding out strikes")
 
@@ -83,9 +86,7 @@ def train(dataset: Dataset, options: Options) -> Job[Run]:
 def _check(options: Options) -> None:
     if options.preset not in PRESETS:
         raise UserError(f'there is no preset "{options.preset}"; use {", ".join(PRESETS)}')
-    if options.paper_input not in ("", *PARAMETER_NAMES):
-        names = ", ".join(PARAMETER_NAMES)
-        raise UserError(f'there is no hit parameter "{options.paper_input}"; use {names}')
+    check_parameter_name(options.paper_input)
     _ = options.settings  # refuses an unknown trainer before any strike is read
 
 
@@ -95,9 +96,7 @@ def _rivals(
     rivals = {}
     for number, preset in enumerate(presets):
         job = hold_out_positions(examples, held, replace(options, preset=preset))
-        rivals[preset], _ = yield from stage(
-            job, number / len(presets), (number + 1) / len(presets)
-        )
+        rivals[preset], _ = yield from equal_stage(job, number, len(presets))
     return rivals
 
 

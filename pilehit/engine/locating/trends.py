@@ -12,7 +12,8 @@ from pilehit.engine.arrays import Floats, Ints
 from pilehit.engine.locating import averages, robust
 
 ITERATIONS = 8
-NEAR = 0.02
+NEAR = 0.02  # keeps the logarithm of a distance finite
+NEAR_FIELD = 0.05
 TERM_PULLS = (1e-9, 0.1, 0.1)  # toward zero, in units of one cue's weight
 
 
@@ -27,7 +28,7 @@ class Trends:
 
 def terms(distances: Floats) -> Floats:
     """A steady wave needs only the first; spreading, refraction and the near field, the others."""
-    return np.stack([distances, np.log(distances + NEAR), np.exp(-distances / 0.05)], axis=-1)
+    return np.stack([distances, np.log(distances + NEAR), np.exp(-distances / NEAR_FIELD)], axis=-1)
 
 
 def by_sensor(values: Floats, sensors: Ints, count: int) -> Floats:

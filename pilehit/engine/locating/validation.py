@@ -8,7 +8,7 @@ from itertools import combinations
 import numpy as np
 
 from pilehit.engine.arrays import Bools, Floats, Ints
-from pilehit.engine.jobs import Job, Progress, T, stage
+from pilehit.engine.jobs import Job, Progress, T, equal_stage, stage
 from pilehit.engine.locating.choice import Choice
 from pilehit.engine.locating.estimates import ESTIMATORS, Estimates
 from pilehit.engine.locating.examples import Examples
@@ -77,10 +77,10 @@ def try_folds(
     trials = []
     for number, held in enumerate(folds):
         rest = _others(examples, np.r_[held, doubted])
-        job = _trials(
-            examples, rest if rest.size else _others(examples, held), [held], options, True
-        )
-        trials += yield from stage(job, number / len(folds), (number + 1) / len(folds))
+        if not rest.size:
+            rest = _others(examples, held)
+        job = _trials(examples, rest, [held], options, naming=True)
+        trials += yield from equal_stage(job, number, len(folds))
     return Trial.joined(trials)
 
 
@@ -90,7 +90,8 @@ def _hold_out(
     trial = yield from try_folds(examples, folds, options)
     blended_m, start = np.empty_like(trial.baseline_m), 0
     for held, choice in zip(folds, choices, strict=True):
-        own, start = slice(start, start + len(held)), start + len(held)
+        own = slice(start, start + len(held))
+        start = own.stop
         trained_m = np.delete(examples.positions_m, held, axis=0)
         blended_m[own] = choice.blend(trial.estimates.of_strikes(own), trained_m).position_m
     actual_m, strikes = examples.positions_m[trial.rows], examples.strikes[trial.rows]
@@ -108,7 +109,7 @@ def _shared_choices(examples: Examples, folds: list[Ints], options: Options) -> 
     for number, (one, other) in enumerate(pairs):
         rest = _others(examples, np.r_[blocks[one], blocks[other]])
         job = _trials(examples, rest, [_few(examples, blocks[b]) for b in (other, one)], options)
-        trials = yield from stage(job, number / len(pairs), (number + 1) / len(pairs))
+        trials = yield from equal_stage(job, number, len(pairs))
         evidence[one].append(trials[0])
         evidence[other].append(trials[1])
     choices = [Trial.joined(trials).choice(examples) for trials in evidence]

@@ -16,7 +16,7 @@ from pilehit.engine.errors import UserError
 from pilehit.engine.jobs import Job, Progress, finish, stage
 from pilehit.engine.locating.folds import FEWEST_POSITIONS, distinct, position_blocks
 from pilehit.engine.locating.linear import Standardiser
-from pilehit.engine.locating.measuring import PARAMETER_NAMES
+from pilehit.engine.locating.measuring import check_parameter_name
 from pilehit.engine.locating.networks import fit_plain
 from pilehit.engine.locating.rows import Rows, best_input, paper_rows, strike_rows
 from pilehit.engine.metrics import METRICS, Scores, score
@@ -50,9 +50,7 @@ Fold = tuple[Floats, Floats]  # the actual and the predicted positions of rows t
 
 def run_study(dataset: Dataset, options: StudyOptions) -> Job[Study]:
     """Whenever a trainer has finished a group, the progress's detail is the study so far."""
-    if options.paper_input not in ("", *PARAMETER_NAMES):
-        known = ", ".join(PARAMETER_NAMES)
-        raise UserError(f'there is no hit parameter "{options.paper_input}"; use {known}')
+    check_parameter_name(options.paper_input)
     measure = paper_rows if options.preset == "paper" else strike_rows
     rows = yield from stage(measure(dataset), 0, MEASURING_SHARE)
     groups = dataset.setup.groups
