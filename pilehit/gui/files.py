@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QTimer
 
 from pilehit.engine.jobs import Job, Progress
+from pilehit.engine.wording import counted
 from pilehit.gui.settings import own_folder, remembered_place
 from pilehit.gui.views import VIEWS, load_views
 from pilehit.gui.widgets import dialogs
-from pilehit.gui.widgets.basics import counted
 from pilehit.gui.workers import call, exempt_code_from_collection
 from pilehit.io.session import Session, SessionReadOnly, is_session
 from pilehit.io.session.merging import merge

@@ -2,9 +2,10 @@
 
 from PySide6.QtWidgets import QWidget
 
+from pilehit.engine.wording import counted
 from pilehit.gui.document import Document, Topic
 from pilehit.gui.views import VIEWS, view_class
-from pilehit.gui.widgets.basics import GAP, counted, holding, row, text_label
+from pilehit.gui.widgets.basics import GAP, holding, row, text_label
 from pilehit.gui.widgets.lazy_tabs import LazyTabs
 
 

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-from pilehit.engine.diagnosis.paper import PRESETS
 from pilehit.engine.diagnosis.results import Diagnoses
 from pilehit.engine.diagnosis.run import DiagnosisOptions, DiagnosisRun
 from pilehit.engine.diagnosis.training import train
@@ -10,8 +9,6 @@ from pilehit.engine.errors import UserError, naming
 from pilehit.engine.jobs import Job
 from pilehit.io.session import Session
 from pilehit.io.tables.writing import write_table
-
-__all__ = ["PRESETS", "DiagnosisOptions", "DiagnosisRun"]
 
 KIND = "diagnoser"
 COLUMNS = ("strike", "file", "predicted_state", "gap", "warning")

@@ -55,7 +55,8 @@ class Pages:
         box = QRectF(BODY.left(), BODY.bottom() + 24, BODY.width(), 16)
         painter.setFont(_font(10))
         painter.setPen("#505b68")
-        words = ["SIMULATED DATA" * setup.simulated, self.report.title, setup.project, setup.date]
+        mark = "SIMULATED DATA" if setup.simulated else ""
+        words = [mark, self.report.title, setup.project, setup.date]
         text = " · ".join(" ".join(word.split()) for word in words if word)
         text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, 540)
         painter.drawText(box, align.AlignLeft, text)

@@ -8,6 +8,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QFormLayout, QFrame, QLineEdit, QStackedWidget
 
 from pilehit.engine.edits import Change
+from pilehit.engine.wording import counted
 from pilehit.gui.document import Document, Topic
 from pilehit.gui.report.drafting import Draft
 from pilehit.gui.report.pictures import read_logo
@@ -15,15 +16,7 @@ from pilehit.gui.report.preview import Preview
 from pilehit.gui.report.saving import writer_for
 from pilehit.gui.view import View
 from pilehit.gui.widgets import dialogs
-from pilehit.gui.widgets.basics import (
-    EmptyState,
-    button,
-    card,
-    column,
-    counted,
-    row,
-    text_label,
-)
+from pilehit.gui.widgets.basics import EmptyState, button, card, column, row, text_label
 from pilehit.gui.workers import call
 
 FIELDS = {"project": "Project", "operator": "Operator", "date": "Date"}

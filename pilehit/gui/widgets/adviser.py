@@ -10,8 +10,9 @@ from PySide6.QtWidgets import QApplication, QButtonGroup, QDialog, QRadioButton,
 from pilehit.engine.advice import advise, count_zeros
 from pilehit.engine.arrays import Floats
 from pilehit.engine.metrics import Scores, score
+from pilehit.engine.wording import counted
 from pilehit.gui.widgets import dialogs
-from pilehit.gui.widgets.basics import button, card, column, counted, row, set_role, text_label
+from pilehit.gui.widgets.basics import button, card, column, row, set_role, text_label
 from pilehit.gui.widgets.metric_table import MetricTable
 from pilehit.gui.workers import Workers, call
 from pilehit.io.tables.predictions import read_predictions

@@ -45,10 +45,6 @@ def as_markup(text: str) -> str:
     return f"<span>{html.escape(text).replace(chr(10), '<br>')}</span>" if text else ""
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + ("" if count == 1 else "s")
-
-
 def button(text: str, slot: Callable[[], object], primary: bool = False) -> QPushButton:
     made = QPushButton(text.replace("&", "&&"))
     made.setProperty("role", "primary" if primary else "")

@@ -11,8 +11,9 @@ from PySide6.QtWidgets import QWidget
 from pilehit.engine.edits import Edit
 from pilehit.engine.positions import Axis
 from pilehit.engine.setup import Setup
+from pilehit.engine.wording import counted
 from pilehit.gui.document import Document
-from pilehit.gui.widgets.basics import counted, text_label
+from pilehit.gui.widgets.basics import text_label
 from pilehit.gui.widgets.dialogs import Sheet
 from pilehit.gui.widgets.places import lengths
 from pilehit.gui.widgets.table import Table

@@ -11,8 +11,9 @@ from PySide6.QtWidgets import QMenu, QWidget
 from pilehit.engine.labels import Label
 from pilehit.engine.positions import Position
 from pilehit.engine.setup import Setup
+from pilehit.engine.wording import counted
 from pilehit.gui import theme
-from pilehit.gui.widgets.basics import as_markup, counted
+from pilehit.gui.widgets.basics import as_markup
 from pilehit.gui.widgets.images import image_of, offer_to_save
 from pilehit.gui.widgets.pile_layout import DEFAULT_LENGTH_M, Layout
 from pilehit.gui.widgets.pile_painter import LINE_HEIGHT, PilePainter

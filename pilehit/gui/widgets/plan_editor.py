@@ -13,10 +13,11 @@ from pilehit.engine.positions import Axis
 from pilehit.engine.presets import PAPER_PLAN, PAPER_SETUP, SIDES
 from pilehit.engine.setup import PlanStep
 from pilehit.engine.site.plans import CHECK_POINTS, Plan, even_levels, grid_plan, with_checks
+from pilehit.engine.wording import counted
 from pilehit.gui.document import Document, Topic
 from pilehit.gui.view import View
 from pilehit.gui.widgets import dialogs
-from pilehit.gui.widgets.basics import EmptyState, button, column, counted, holding, row, text_label
+from pilehit.gui.widgets.basics import EmptyState, button, column, holding, row, text_label
 from pilehit.gui.widgets.fields import coordinate, number_text, typed_number
 from pilehit.gui.widgets.places import axes_of
 from pilehit.gui.widgets.table import Table

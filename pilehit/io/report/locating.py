@@ -87,7 +87,7 @@ def _metrics(run: Run, recommended: Sequence[str]) -> Grid:
     scores = {SCORES[key]: run.scores[key].metrics() for key in SCORES if key in run.scores}
     rows: list[list[Cell]] = [
         [
-            metric.heading(run.axes[0].unit) + " ★ recommended" * (key in recommended),
+            metric.heading(run.axes[0].unit) + (" ★ recommended" if key in recommended else ""),
             *(Number(values[key], format_score(values[key])) for values in scores.values()),
         ]
         for key, metric in METRICS.items()

@@ -154,7 +154,8 @@ def test_closing_the_other_strikes_stops_their_job(model, open_view, answer, tmp
     sheet = view.findChild(OtherStrikes)
     other = sheet.located.document
     qtbot.keyClick(sheet, Qt.Key.Key_Escape)
-    qtbot.waitUntil(lambda: other.is_closing and not other.workers.running)
+    qtbot.waitUntil(lambda: other.is_closing)
+    assert not other.workers.running
 
 
 def test_two_coordinates_are_trained_plotted_and_located(

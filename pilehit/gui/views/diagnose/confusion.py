@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 
 from pilehit.engine.arrays import Ints
 from pilehit.engine.diagnosis.results import Trial
+from pilehit.engine.wording import counted
 from pilehit.gui import theme
 from pilehit.gui.widgets import dialogs
-from pilehit.gui.widgets.basics import as_markup, counted
+from pilehit.gui.widgets.basics import as_markup
 from pilehit.gui.widgets.table_model import ALIGNMENT, DISPLAY, ROOT, TOOLTIP, Index
 from pilehit.io.tables.writing import write_table
 

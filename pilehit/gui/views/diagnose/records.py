@@ -4,10 +4,11 @@ import numpy as np
 
 from pilehit.engine.arrays import Bools, Ints
 from pilehit.engine.diagnosis.results import Diagnoses
+from pilehit.engine.wording import counted
 from pilehit.gui.document import Document, Topic
 from pilehit.gui.view import View
 from pilehit.gui.views.diagnose.plots import OutputsPlot
-from pilehit.gui.widgets.basics import button, clipped_label, column, counted, row
+from pilehit.gui.widgets.basics import button, clipped_label, column, row
 from pilehit.gui.widgets.table import Table
 from pilehit.gui.widgets.table_model import Column
 

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QComboBox, QPushButton, QSpinBox, QStackedWidget, QTabWidget, QWidget
 
+from pilehit.engine.diagnosis.paper import PRESETS
 from pilehit.engine.diagnosis.results import Diagnoses
-from pilehit.engine.diagnosis.run import DEFAULT, DEFAULT_TRAINER
+from pilehit.engine.diagnosis.run import DEFAULT, DEFAULT_TRAINER, DiagnosisOptions, DiagnosisRun
 from pilehit.engine.jobs import Job, T
 from pilehit.engine.trainers import TRAINERS
 from pilehit.gui.document import Document, Topic
@@ -25,7 +26,6 @@ from pilehit.gui.widgets.basics import (
 )
 from pilehit.gui.workers import Worker, call
 from pilehit.io import diagnosing
-from pilehit.io.diagnosing import PRESETS, DiagnosisOptions, DiagnosisRun
 from pilehit.io.session import Entry, Session
 
 

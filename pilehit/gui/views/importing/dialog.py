@@ -9,12 +9,13 @@ from PySide6.QtWidgets import QDialog, QPlainTextEdit, QPushButton, QStackedWidg
 
 from pilehit.engine.errors import UserError
 from pilehit.engine.jobs import Job
+from pilehit.engine.wording import counted
 from pilehit.gui.document import Document
 from pilehit.gui.views.importing.form import ImportForm
 from pilehit.gui.views.importing.preview import PreviewPane
 from pilehit.gui.views.importing.wording import for_window
 from pilehit.gui.widgets import dialogs
-from pilehit.gui.widgets.basics import button, column, counted, holding, row, text_label
+from pilehit.gui.widgets.basics import button, column, holding, row, text_label
 from pilehit.gui.widgets.job_bar import JobBar
 from pilehit.gui.widgets.table import Table
 from pilehit.gui.widgets.table_model import Column

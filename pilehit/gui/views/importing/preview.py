@@ -9,9 +9,10 @@ from PySide6.QtWidgets import QWidget
 from pilehit.engine.jobs import Job, Progress
 from pilehit.engine.setup import Setup
 from pilehit.engine.strikes import Strike
+from pilehit.engine.wording import counted
 from pilehit.gui.document import Document
 from pilehit.gui.views.importing.wording import for_window
-from pilehit.gui.widgets.basics import clipped_label, column, counted, set_role, text_label
+from pilehit.gui.widgets.basics import clipped_label, column, set_role, text_label
 from pilehit.gui.widgets.lanes import Lane, lanes_of
 from pilehit.gui.widgets.waveforms import Waveforms
 from pilehit.gui.workers import Worker

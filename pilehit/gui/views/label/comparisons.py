@@ -5,9 +5,10 @@ from dataclasses import replace
 
 from pilehit.engine.jobs import Job, Progress
 from pilehit.engine.labels import Label
+from pilehit.engine.wording import counted
 from pilehit.gui.document import Document, Topic
 from pilehit.gui.views.label.panel import StrikePanel
-from pilehit.gui.widgets.basics import clipped_label, column, counted, row
+from pilehit.gui.widgets.basics import clipped_label, column, row
 from pilehit.gui.widgets.fields import coordinate
 from pilehit.gui.widgets.lanes import Lane, Lens, marked_lanes, overlaid
 from pilehit.gui.widgets.places import Place, axes_of, thinned

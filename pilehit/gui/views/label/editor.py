@@ -11,10 +11,11 @@ from PySide6.QtWidgets import QCompleter, QGridLayout, QPushButton
 
 from pilehit.engine.labels import Label
 from pilehit.engine.positions import COORDINATES, Axis
+from pilehit.engine.wording import counted
 from pilehit.gui.document import Document, Topic
 from pilehit.gui.view import View
 from pilehit.gui.views.label.labeller import TEXT_TITLES, Labeller
-from pilehit.gui.widgets.basics import card, clipped_label, column, counted, row, text_label
+from pilehit.gui.widgets.basics import card, clipped_label, column, row, text_label
 from pilehit.gui.widgets.fields import Field, coordinate, number_text
 from pilehit.gui.widgets.places import axes_of, distinct, has_places
 

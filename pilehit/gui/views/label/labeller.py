@@ -9,8 +9,8 @@ from pilehit.engine.edits import Change
 from pilehit.engine.errors import UserError
 from pilehit.engine.labels import Label
 from pilehit.engine.positions import Axis
+from pilehit.engine.wording import counted
 from pilehit.gui.document import MANY_LABELS, Document
-from pilehit.gui.widgets.basics import counted
 from pilehit.gui.widgets.fields import typed_coordinate
 from pilehit.gui.widgets.places import Place, axes_of, describe, distinct
 

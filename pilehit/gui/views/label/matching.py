@@ -15,9 +15,10 @@ from pilehit.engine.matching.order import match
 from pilehit.engine.matching.proposal import SURE
 from pilehit.engine.site.coverage import Coverage
 from pilehit.engine.site.plans import point_name, point_place
+from pilehit.engine.wording import counted
 from pilehit.gui.document import MANY_LABELS, Document
 from pilehit.gui.widgets import dialogs
-from pilehit.gui.widgets.basics import button, column, counted, row, text_label
+from pilehit.gui.widgets.basics import button, column, row, text_label
 from pilehit.gui.widgets.table import Table
 from pilehit.gui.widgets.table_model import Column
 from pilehit.gui.workers import Worker
@@ -150,7 +151,7 @@ class MatchDialog(QDialog):
             findings.append(f"Not as planned: {counts}{' …' if off[NAMED_POINTS:] else '.'}")
         if not found[off].all():
             findings.append("Only you can tell which point was left out: untick it on the left.")
-        return findings + [DOUBT] * self._is_order_doubted
+        return [*findings, DOUBT] if self._is_order_doubted else findings
 
     def _name(self, step: int) -> str:
         return "" if step == STRAY else point_name(self._coverage.plan[step].label)

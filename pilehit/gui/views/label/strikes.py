@@ -10,10 +10,11 @@ from PySide6.QtWidgets import QLineEdit, QTableView, QWidget
 from pilehit.engine.arrays import Floats, Ints
 from pilehit.engine.labels import TEXT_BYTES, Label
 from pilehit.engine.positions import Axis
+from pilehit.engine.wording import counted
 from pilehit.gui.document import Document, Topic
 from pilehit.gui.view import View
 from pilehit.gui.views.label.labeller import TEXT_TITLES, Labeller
-from pilehit.gui.widgets.basics import clipped_label, column, counted, row
+from pilehit.gui.widgets.basics import clipped_label, column, row
 from pilehit.gui.widgets.fields import Choice, coordinate, number_text
 from pilehit.gui.widgets.places import axes_of, distinct, has_places
 from pilehit.gui.widgets.table import Table
@@ -122,7 +123,8 @@ class StrikeTable(View):
 def _origins(files: Sequence[str], times_s: Floats) -> list[Column]:
     """What tells strikes apart that have no label yet."""
     file_count = len(set(files))
-    columns = [Column("File", files.__getitem__, spare=True)] * (file_count > 1 or len(files) == 1)
+    files_tell = file_count > 1 or len(files) == 1
+    columns = [Column("File", files.__getitem__, spare=True)] if files_tell else []
     if file_count < len(files) and np.ptp(times_s) > 0:
         columns.append(Column("Time (s)", times_s.item, "z.3f", spare=True))
     return columns

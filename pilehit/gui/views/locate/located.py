@@ -9,10 +9,11 @@ from PySide6.QtWidgets import QComboBox
 
 from pilehit.engine.labels import Label
 from pilehit.engine.locating.results import COVERAGE, Locations
+from pilehit.engine.wording import counted
 from pilehit.gui.document import Document, Topic
 from pilehit.gui.view import View
 from pilehit.gui.widgets import dialogs
-from pilehit.gui.widgets.basics import button, column, counted, row, text_label
+from pilehit.gui.widgets.basics import button, column, row, text_label
 from pilehit.gui.widgets.coordinates import NUMBER_FORMATS, in_words, position_of
 from pilehit.gui.widgets.pile import PileDrawing, Prediction
 from pilehit.gui.widgets.places import MOST_PREDICTIONS, thinned

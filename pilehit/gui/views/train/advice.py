@@ -7,9 +7,10 @@ from PySide6.QtWidgets import QScrollArea
 from pilehit.engine.edits import Change
 from pilehit.engine.labels import Label
 from pilehit.engine.locating.results import Suspect
+from pilehit.engine.wording import counted
 from pilehit.gui.document import Document, Topic
 from pilehit.gui.views.train.page import RunPage
-from pilehit.gui.widgets.basics import button, column, counted, holding, row, text_label
+from pilehit.gui.widgets.basics import button, column, holding, row, text_label
 from pilehit.gui.widgets.coordinates import position_of
 from pilehit.gui.widgets.places import describe
 from pilehit.gui.widgets.selected_waveforms import SelectedWaveforms

@@ -28,7 +28,8 @@ class ResultPage(RunPage):
         self.score_choice, self.axis_choice = QComboBox(), QComboBox()
         self.score_choice.setAccessibleName("What was held out")
         self.axis_choice.setAccessibleName("Coordinate")
-        self.plots = self.regression, self.errors = RegressionPlot(), ErrorPlot()
+        self.errors = ErrorPlot()
+        self.plots = RegressionPlot(), self.errors
         self.pile = PileDrawing()
         self.caption = text_label(wrap=True)
         self.next_button = button("Next largest error", self.select_next_error)

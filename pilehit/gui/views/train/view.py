@@ -3,6 +3,7 @@
 from PySide6.QtWidgets import QStackedWidget, QTabWidget, QWidget
 
 from pilehit.engine.locating.run import Run
+from pilehit.engine.wording import counted
 from pilehit.gui import actions
 from pilehit.gui.document import Document, Topic
 from pilehit.gui.view import View
@@ -19,7 +20,6 @@ from pilehit.gui.widgets.basics import (
     button,
     clipped_label,
     column,
-    counted,
     holding,
     row,
     set_role,
