@@ -55,6 +55,7 @@ def main(words: list[str]) -> int:
         sys.exit("pilehit needs Python 3.11 or newer.")
     if words[:1] == ["--test"]:
         install("[test]")
+        os.environ["OPENBLAS_NUM_THREADS"] = "1"  # the tests fill every core themselves
         return run("-c", CHECK_QT) or run("-m", "pytest", "-n", "auto", *words[1:], folder=ROOT)
     if words == ["--bundle"]:
         install("[bundle]")
