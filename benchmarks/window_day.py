@@ -76,7 +76,7 @@ def _reporting(window: Window, folder: Path) -> Iterator[Step]:
 
 
 def _diagnosing(window: Window, folder: Path) -> Iterator[Step]:
-    _answer(folder / "merged.h5")
+    _answer(folder / "window merged.h5")
     yield "", window.files.new
     _answer(folder / "window.h5")
     yield "merge", window.files.merge
