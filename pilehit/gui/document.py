@@ -98,9 +98,10 @@ class Document(QObject):
         job: Job[T],
         on_finished: Callable[[T], object] | None = None,
         on_progress: Callable[[Progress], object] | None = None,
+        uses_qt: bool = False,
     ) -> Worker:
         """Run a job beside the window. What it writes is announced, and a failure is shown."""
-        worker = self.workers.start(title, job)
+        worker = self.workers.start(title, job, uses_qt)
         worker.failed.connect(self.failed)
         if on_finished:
             worker.finished.connect(on_finished)

@@ -3,8 +3,9 @@
 import gc
 import sys
 import threading
+import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import closing
 from enum import Enum, auto
 from functools import cache
@@ -15,6 +16,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from pilehit.engine.jobs import Job, Progress
 
 POLL_MS = 10
+TURN_S = 0.01  # for which a job on the window's thread runs at each poll
 # Painting takes the GIL back hundreds of times, and beside a busy job waits this long each time.
 SWITCH_INTERVAL_S = 0.00005
 
@@ -48,8 +50,8 @@ class Worker(QObject):
         self._latest: deque[Progress] = deque(maxlen=1)
         self._stop = threading.Event()
         self._end: tuple[Outcome, Any] | None = None
-        self._thread = threading.Thread(target=self._run, args=(job,), name=f"job {title}")
-        self._thread.start()
+        self._steps = self._run(job)
+        self._start()
 
     def cancel(self) -> None:
         """Stop the job at its next yield."""
@@ -58,12 +60,21 @@ class Worker(QObject):
     def join(self) -> None:
         self._thread.join()
 
-    def _run(self, job: Job[Any]) -> None:
+    def _start(self) -> None:
+        self._thread = threading.Thread(target=self._run_to_end, name=f"job {self.title}")
+        self._thread.start()
+
+    def _run_to_end(self) -> None:
+        for _ in self._steps:
+            pass
+
+    def _run(self, job: Job[Any]) -> Iterator[None]:
         try:
             with closing(job):
                 while not self._stop.is_set():
                     progress = next(job)
                     (self._latest if progress.detail is None else self._details).append(progress)
+                    yield
             self._end = Outcome.CANCELLED, None
         except StopIteration as stop:
             self._end = Outcome.FINISHED, stop.value
@@ -91,6 +102,27 @@ class Worker(QObject):
         self.ended.emit()
 
 
+class QtWorker(Worker):
+    """Runs a job that makes Qt objects in short turns on the window's thread.
+
+    All Qt objects share a few locks. On two threads, one would sooner or later hold such a lock
+    and want the GIL while the other holds the GIL and wants that lock.
+    """
+
+    def join(self) -> None:
+        self._run_to_end()
+
+    def deliver_progress(self) -> bool:
+        end = time.perf_counter() + TURN_S
+        for _ in self._steps:
+            if time.perf_counter() > end:
+                break
+        return super().deliver_progress()
+
+    def _start(self) -> None:
+        pass
+
+
 class Workers(QObject):
     """The running jobs. A timer collects their news, so no job can flood the window."""
 
@@ -104,10 +136,10 @@ class Workers(QObject):
         self._timer.timeout.connect(self._poll)
         sys.setswitchinterval(SWITCH_INTERVAL_S)
 
-    def start(self, title: str, job: Job[Any]) -> Worker:
+    def start(self, title: str, job: Job[Any], uses_qt: bool = False) -> Worker:
         """Start a job. One without a title is housekeeping, which the user is not shown."""
         gc.disable()  # a collection on the job's thread would destroy Qt objects there
-        worker = Worker(title, job, self)
+        worker = (QtWorker if uses_qt else Worker)(title, job, self)
         self.running.append(worker)
         if not self._timer.isActive():
             self._timer.start()

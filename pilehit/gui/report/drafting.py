@@ -47,7 +47,8 @@ class Draft(QObject):
         self._report = report
         figure = next((f for f in report.figures if f not in self.pictures), None)
         if figure is None:
-            self._start("Laying out the report", paginate(report, self.pictures), self._finish)
+            job = paginate(report, self.pictures)
+            self._start("Laying out the report", job, self._finish, uses_qt=True)
         else:
             self._start("", call(as_png, draw(figure)), partial(self._take_picture, report, figure))
 
@@ -59,11 +60,13 @@ class Draft(QObject):
         self.pages = pages
         self.ready.emit()
 
-    def _start(self, title: str, job: Job[T], then: Callable[[T], None]) -> None:
+    def _start(
+        self, title: str, job: Job[T], then: Callable[[T], None], uses_qt: bool = False
+    ) -> None:
         """In place of the job before, whose result is no longer wanted."""
         if self._worker:
             self._worker.cancel()
-        self._worker, self._then = self.document.run(title, job), then
+        self._worker, self._then = self.document.run(title, job, uses_qt=uses_qt), then
         self._worker.finished.connect(self._take_result)
         self._worker.cancelled.connect(self._give_up)
         self._worker.failed.connect(self._give_up)

@@ -3,7 +3,6 @@
 Qt's own page breaking strands headings and cannot be cancelled, so each piece is measured alone.
 """
 
-import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,7 +22,6 @@ BODY = QRectF(64, 60, 666, 990)
 GAP, SECTION_GAP = 8, 14
 LEAST_ROWS, MOST_ROWS = 3, 56  # of a table on one page
 UNBROKEN_ROWS = 20  # a table up to this long moves to the next page whole
-BREATH_S = 0.003  # Qt holds the GIL while it paints a page, so the window gets a turn after each
 
 
 @dataclass(frozen=True)
@@ -101,7 +99,6 @@ def write_pdf(path: Path, report: Report, pictures: Pictures) -> Job[None]:
                 if page:
                     writer.newPage()
                 pages.paint(painter, page)
-                time.sleep(BREATH_S)
         draft.write_bytes(buffer.data().data())
 
 

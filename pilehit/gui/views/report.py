@@ -11,6 +11,7 @@ from pilehit.engine.edits import Change
 from pilehit.engine.wording import counted
 from pilehit.gui.document import Document, Topic
 from pilehit.gui.report.drafting import Draft
+from pilehit.gui.report.pages import write_pdf
 from pilehit.gui.report.pictures import read_logo
 from pilehit.gui.report.preview import Preview
 from pilehit.gui.report.saving import writer_for
@@ -122,8 +123,9 @@ class ReportView(View):
         while self._wanted and self.draft.pages:
             path = self._wanted.pop()
             with document.reporting():
-                job = writer_for(path)(path, self.draft.pages.report, self.draft.pictures)
-                document.run(f"Saving {path.name}", job, partial(self._confirm, path))
+                write, confirm = writer_for(path), partial(self._confirm, path)
+                job = write(path, self.draft.pages.report, self.draft.pictures)
+                document.run(f"Saving {path.name}", job, confirm, uses_qt=write is write_pdf)
 
     def _confirm(self, path: Path, _: None) -> None:
         self.document.said.emit(f"Saved {path.name}")

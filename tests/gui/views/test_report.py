@@ -1,3 +1,5 @@
+import threading
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QImage
@@ -5,6 +7,7 @@ from PySide6.QtGui import QImage
 from pilehit.engine.edits import Change
 from pilehit.engine.jobs import Progress
 from pilehit.engine.labels import Label
+from pilehit.gui.report import pages
 
 
 @pytest.fixture
@@ -86,3 +89,23 @@ def test_a_stopped_report_can_be_prepared_again(view, qtbot, settle, monkeypatch
     click(qtbot, view.again)
     settle()
     assert view.preview.isVisible()
+
+
+def test_pages_are_laid_out_and_saved_on_the_windows_thread(
+    open_view, small_session, qtbot, answer, settle, tmp_path, monkeypatch
+):
+    """On any other thread, making a text document can deadlock the window."""
+    threads, make = set(), pages._document
+
+    def noting_the_thread(html):
+        threads.add(threading.current_thread())
+        return make(html)
+
+    monkeypatch.setattr(pages, "_document", noting_the_thread)
+    view = open_view(small_session, "Report")
+    settle()
+    answer("ask_save", tmp_path / "r.pdf")
+    click(qtbot, view.save["PDF"])
+    settle()
+    assert (tmp_path / "r.pdf").read_bytes().startswith(b"%PDF")
+    assert threads == {threading.main_thread()}
