@@ -99,6 +99,7 @@ def write_pdf(path: Path, report: Report, pictures: Pictures) -> Job[None]:
                 if page:
                     writer.newPage()
                 pages.paint(painter, page)
+            yield Progress(1, "Embedding the fonts")
         draft.write_bytes(buffer.data().data())
 
 
