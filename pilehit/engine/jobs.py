@@ -29,16 +29,25 @@ def finish(job: Job[T], on_progress: Callable[[Progress], object] = lambda _: No
             on_progress(progress)
 
 
-def stage(job: Job[T], start: float, end: float, message: str = "") -> Job[T]:
-    """Run a job as the stretch from `start` to `end` of a larger one."""
+def relayed(job: Job[T], alter: Callable[[Progress], Progress]) -> Job[T]:
+    """The same job, with each of its progress reports altered."""
     with closing(job):
         while True:
             try:
                 progress = next(job)
             except StopIteration as stop:
                 return stop.value
-            fraction = start + (end - start) * (progress.fraction or 0)
-            yield replace(progress, fraction=fraction, message=message or progress.message)
+            yield alter(progress)
+
+
+def stage(job: Job[T], start: float, end: float, message: str = "") -> Job[T]:
+    """Run a job as the stretch from `start` to `end` of a larger one."""
+
+    def within(progress: Progress) -> Progress:
+        fraction = start + (end - start) * (progress.fraction or 0)
+        return replace(progress, fraction=fraction, message=message or progress.message)
+
+    return relayed(job, within)
 
 
 def equal_stage(job: Job[T], index: int, count: int, message: str = "") -> Job[T]:

@@ -1,14 +1,13 @@
 """Predictions for held-out strikes, which shape neither their fold's model nor its choice."""
 
 from collections.abc import Sequence
-from contextlib import closing
 from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 
 from pilehit.engine.arrays import Bools, Floats, Ints
-from pilehit.engine.jobs import Job, Progress, T, equal_stage, stage
+from pilehit.engine.jobs import Job, Progress, T, equal_stage, relayed, stage
 from pilehit.engine.locating.choice import Choice
 from pilehit.engine.locating.estimates import ESTIMATORS, Estimates
 from pilehit.engine.locating.examples import Examples
@@ -153,13 +152,7 @@ def _trial(examples: Examples, rows: Ints, test: Ints, panel: Panel, namer: Name
 
 def without_curve(job: Job[T]) -> Job[T]:
     """Lets a fit be cancelled, but keeps its learning curve from replacing the final fit's."""
-    with closing(job):
-        while True:
-            try:
-                next(job)
-            except StopIteration as stop:
-                return stop.value
-            yield Progress(0)
+    return relayed(job, lambda _: Progress(0))
 
 
 def _others(examples: Examples, held: Ints) -> Ints:
