@@ -86,6 +86,16 @@ class Document(QObject):
 
         return self._save_beside(save, lambda edit: self._record(edit, selection) if edit else None)
 
+    def edit_labels(self, description: str, count: int, make: Callable[[], Change]) -> bool:
+        """Save a change to `count` labels: a few at once, and many beside the window."""
+        if count > MANY_LABELS:
+            self.edit_beside(description, make)
+            return True
+        with self.reporting():
+            change = make()
+            return not change.labels or self.edit(description, change)
+        return False
+
     def undo(self) -> None:
         self._travel(self.history.done, self.history.undo, "Undone")
 

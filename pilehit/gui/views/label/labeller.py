@@ -10,7 +10,7 @@ from pilehit.engine.errors import UserError
 from pilehit.engine.labels import Label
 from pilehit.engine.positions import Axis
 from pilehit.engine.wording import counted
-from pilehit.gui.document import MANY_LABELS, Document
+from pilehit.gui.document import Document
 from pilehit.gui.widgets.fields import typed_coordinate
 from pilehit.gui.widgets.places import Place, axes_of, describe, distinct
 
@@ -108,13 +108,7 @@ class Labeller:
             needs_axes = not setup.axes and any(label.position for label in new.values())
             return Change(new, replace(setup, axes=axes_of(setup)) if needs_axes else None)
 
-        if len(strikes) > MANY_LABELS:
-            self.document.edit_beside(description, change)
-            return True
-        with self.document.reporting():
-            made = change()
-            return not made.labels or self.document.edit(description, made)
-        return False
+        return self.document.edit_labels(description, len(strikes), change)
 
 
 def _at(old: Label, place: Label) -> Label:

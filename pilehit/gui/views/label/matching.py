@@ -16,7 +16,7 @@ from pilehit.engine.matching.proposal import SURE
 from pilehit.engine.site.coverage import Coverage
 from pilehit.engine.site.plans import point_name, point_place
 from pilehit.engine.wording import counted
-from pilehit.gui.document import MANY_LABELS, Document
+from pilehit.gui.document import Document
 from pilehit.gui.widgets import dialogs
 from pilehit.gui.widgets.basics import button, column, row, text_label
 from pilehit.gui.widgets.table import Table
@@ -181,8 +181,5 @@ class MatchDialog(QDialog):
             strike, step = self._strikes[line], self._coverage.plan[self._steps[line]]
             labels[strike] = replace(step.label, note=old[strike].note or step.label.note)
         description = f"Match {counted(len(labels), 'strike')} to the plan"
-        if len(labels) > MANY_LABELS:
-            self.document.edit_beside(description, lambda: Change(labels))
-        else:
-            self.document.edit(description, Change(labels))
+        self.document.edit_labels(description, len(labels), lambda: Change(labels))
         self.accept()
